@@ -1,0 +1,1 @@
+"""Everything that touches the world: formats, agents, checkpoints, HTTP and the command line."""

@@ -1,0 +1,72 @@
+"""The `uptake` command. Flags win over `UPTAKE_*` variables, which win over the TOML file."""
+
+import importlib.metadata
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter, config
+
+from streams.errors import UptakeError
+
+# The summaries stand here so that `uptake --help` imports no command.
+COMMANDS = {
+    "Predict adopters": {
+        "demo": "Run the whole service on an embedded broker and a synthetic stream.",
+        "run": "Run the service, from the tweet topic to the prediction topic.",
+        "replay": "Run the same engine over files, with no broker.",
+        "publish": "Send files to the tweet topic.",
+        "watch": "Show predictions as they arrive.",
+    },
+    "Look at data and state": {
+        "inspect": "Report what files or a topic hold.",
+        "evaluate": "Measure accuracy against baselines on your own data.",
+        "serve": "Serve the page and the API from a saved state.",
+        "predict": "Predict who follows a list of adopters, from a saved state.",
+        "neighbours": "List a user's nearest users and likeliest hashtags, from a saved state.",
+        "export": "Write the user vectors for gensim or as Parquet.",
+    },
+    "Analyse": {
+        "communities": "Find overlapping communities.",
+        "attributes": "Infer users' attributes from their posts.",
+        "locate": "Infer location from user vectors and a few labels.",
+        "match": "Match accounts across two networks.",
+    },
+    "Operate": {
+        "forget": "Erase users.",
+        "doctor": "Check a cluster's topics, retention and permissions.",
+    },
+}
+
+app = App(
+    name="uptake",
+    help="Predict who adopts each live hashtag next.",
+    version=lambda: importlib.metadata.version("uptake"),
+    help_format="plaintext",
+    default_parameter=Parameter(negative_iterable=(), show_env_var=False),
+    result_action="return_none",
+)
+for group, commands in COMMANDS.items():
+    for name, summary in commands.items():
+        app.command(f"streams.commands.{name}:{name}", name=name, help=summary, group=group)
+
+
+@app.meta.default
+def configured(
+    *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    file: Annotated[
+        Path | None, Parameter(name="--config", env_var="UPTAKE_CONFIG", help="A TOML settings file.")
+    ] = None,
+) -> None:
+    sources: list = [config.Env("UPTAKE_", command=False)]
+    if file:
+        sources.append(config.Toml(file, must_exist=True, use_commands_as_keys=False, allow_unknown=True))
+    app.config = sources
+    app(tokens)
+
+
+def main() -> None:
+    try:
+        app.meta()
+    except (UptakeError, OSError) as error:
+        sys.exit(f"uptake: {error}")

@@ -1,0 +1,38 @@
+import contextlib
+import io
+from dataclasses import dataclass
+from unittest import mock
+
+import pytest
+from hypothesis import settings
+
+from streams import cli
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def uptake():
+    """Call the command line in this process, as `uptake("replay", path, "--out", out)`."""
+
+    def call(*arguments):
+        out, err, code = io.StringIO(), io.StringIO(), 0
+        argv = mock.patch("sys.argv", ["uptake", *map(str, arguments)])
+        with argv, contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            try:
+                cli.main()
+            except SystemExit as stop:
+                if isinstance(stop.code, str):
+                    err.write(stop.code)
+                code = 1 if isinstance(stop.code, str) else stop.code or 0
+        return Result(code, out.getvalue(), err.getvalue())
+
+    return call
