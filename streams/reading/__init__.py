@@ -1,0 +1,1 @@
+"""Posts and tables as platforms and people deliver them, turned into frames."""
