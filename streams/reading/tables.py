@@ -10,15 +10,9 @@ from xopen import xopen
 
 from streams.errors import UptakeError
 from streams.reading.headers import Layout, Names, find_bare_list, find_header, first_line, match_columns
+from streams.reading.posts import ROUNDED, rounded_id
 from streams.reading.rows import LINE, NEEDS_GUARD, ParquetRows, text_rows
 from streams.reading.sources import Source, open_source
-
-ROUNDED = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
-"""What a spreadsheet leaves of a long number: 1.23E+17."""
-
-
-def rounded_id(value: str) -> str:
-    return f"a spreadsheet has rounded an id ({value}); export the file again with the column as text"
 
 
 def read_table(

@@ -1,0 +1,1 @@
+"""Each platform's records, declaring only the fields that Uptake reads."""

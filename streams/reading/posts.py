@@ -1,0 +1,145 @@
+"""What every shape of record is turned into: posts, notices and account deletions."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import polars as pl
+from msgspec import Struct
+
+from streams.reading import topics
+from streams.reading.options import TopicKind
+
+MAX_ID_LENGTH = 512
+ROUNDED = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
+"""What a spreadsheet leaves of a long number: 1.23E+17."""
+
+Id = str | int | float
+"""A float is never a sound id, but it is let in so that it can be refused by name."""
+
+_is_rounded = re.compile(ROUNDED).match
+
+
+class Mention(NamedTuple):
+    user: str | None
+    handle: str | None
+
+    def __str__(self) -> str:
+        return self.user or f"@{self.handle}"
+
+
+class Profile(NamedTuple):
+    name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    followers: int | None = None
+    following: int | None = None
+    post_count: int | None = None
+
+
+ADOPTION_SCHEMA = pl.Schema(
+    {"user": pl.String, "hashtag": pl.String, "time": pl.Int64}
+    | dict.fromkeys(("post", "handle", "platform"), pl.String)
+)
+PROFILE_SCHEMA = pl.Schema(dict(zip(Profile._fields, [pl.String] * 3 + [pl.Int64] * 3, strict=True)))
+POST_SCHEMA = pl.Schema(
+    [(name, kind) if name != "hashtag" else ("hashtags", pl.List(pl.String)) for name, kind in ADOPTION_SCHEMA.items()]
+    + [("text", pl.String), ("language", pl.String), ("repost", pl.Boolean), ("mentions", pl.List(pl.String))]
+    + list(PROFILE_SCHEMA.items())
+)
+
+
+class Content(Struct, gc=False, kw_only=True):
+    """What a post says. Topics come from its words, unless a platform has marked them up and overrides these."""
+
+    def words(self) -> str | None:
+        raise NotImplementedError
+
+    def spoken(self) -> str | None:
+        """The language."""
+        raise NotImplementedError
+
+    def tagged(self) -> Sequence[str]:
+        return topics.hashtags_in(self.words() or "")
+
+    def linked(self) -> Sequence[str]:
+        return topics.urls_in(self.words() or "")
+
+    def mentioned(self) -> Sequence[Mention]:
+        return [Mention(None, handle) for handle in topics.mentions_in(self.words() or "")]
+
+
+class Author(Protocol):
+    def profile(self) -> Profile: ...
+
+
+class Post(Struct, gc=False):
+    """A repost has the reposter's `user`, `time` and `id`, with the original's `content`."""
+
+    user: Id | None
+    time: float | str | None
+    id: Id | None
+    handle: str | None
+    platform: str | None
+    content: Content
+    author: Author | None
+    repost: bool = False
+    reposted: Mention | None = None
+
+    def mentions(self) -> Sequence[Mention]:
+        mentioned = self.content.mentioned()
+        return [self.reposted, *mentioned] if self.reposted else mentioned
+
+    def topics(self, kind: TopicKind) -> list[str]:
+        if kind == "hashtag":
+            found = self.content.tagged()
+        elif kind == "url":
+            found = self.content.linked()
+        else:
+            found = [mention.handle or mention.user or "" for mention in self.mentions()]
+        return topics.adopted(found) if found else []
+
+
+class Notice(Struct, gc=False):
+    """A record that is not a post. `deleted_user` is set only when an account is gone for good."""
+
+    deleted_user: Id | None = None
+
+
+class Fault(Struct, gc=False):
+    """An unreadable post among sound ones in the same record."""
+
+    cause: str
+
+
+Item = Post | Notice | Fault
+
+
+class Shape(Content, kw_only=True):
+    """A platform's record, recognised by its required fields and by the absence of those typed `None`."""
+
+    hashtag: None = None
+    hashtags: None = None
+
+    def items(self) -> Sequence[Item]:
+        raise NotImplementedError
+
+
+def exact_id(value: Id | None) -> str:
+    """A user's or a post's id as a string, unless it has lost digits on its way here."""
+    if isinstance(value, float):
+        if not value.is_integer() or abs(value) >= 1e11:
+            raise ValueError(f"an id has been rounded to a floating-point number ({value}); send ids as strings")
+        value = int(value)
+    text = "" if value is None else str(value).strip()
+    if not text:
+        raise ValueError("the post has no user")
+    if len(text) > MAX_ID_LENGTH:
+        raise ValueError(f"an id is longer than {MAX_ID_LENGTH} characters")
+    if _is_rounded(text):
+        raise ValueError(rounded_id(text))
+    return text
+
+
+def rounded_id(text: str) -> str:
+    return f"a spreadsheet has rounded an id ({text}); export the file again with the column as text"
