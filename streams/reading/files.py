@@ -119,17 +119,14 @@ class _Reading:
         own = Summary()
         as_json = not source.is_parquet and is_json(source)
         yield from self._json(source, own) if as_json else self._table(source, own)
+        if source.damage:
+            own.reject(source.name, source.damage)
         self._summary.absorb(own)
         if not own.posts and not own.deleted:
-            held = f"{counted(own.notices, 'notice')} and {counted(own.rejected, 'unreadable record')}"
-            problem = (
-                f"{source.name} holds no posts, only {held}"
-                if own.notices or own.rejected
-                else f"{source.name} holds no posts"
-            )
-            raise UptakeError(
-                "\n  ".join([f"{problem}; expected {EXPECTED if as_json else EXPECTED_TABLE}.", *own.skipped()])
-            )
+            held = [counted(n, noun) for n, noun in ((own.notices, "notice"), (own.rejected, "bad record")) if n]
+            problem = f"{source.name} holds no posts{', only ' if held else ''}{' and '.join(held)}"
+            expected = EXPECTED if as_json else EXPECTED_TABLE
+            raise UptakeError("\n  ".join([f"{problem}; expected {expected}.", *own.skipped()]))
 
     def _json(self, source: Source, own: Summary) -> Iterator[pl.DataFrame]:
         parser = Parser(self._options)

@@ -54,7 +54,7 @@ def find_header(opening: str, score: Callable[[list[str]], int]) -> Layout | Non
         for separator in SEPARATORS:
             cells = _split(line.lstrip("#% "), separator)
             # Split at spaces, a title or a comment would pass for a header by mentioning a column.
-            if separator == " " and 2 * score(cells) <= len(cells):
+            if separator == " " and (line.startswith(COMMENTS) or 2 * score(cells) <= len(cells)):
                 continue
             if (points := score(cells)) > best:
                 best, layout = points, Layout(cells, separator, number)

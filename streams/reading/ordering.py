@@ -8,9 +8,9 @@ from typing import IO, NamedTuple
 
 import polars as pl
 
-RUN_BYTES = 1 << 27
+RUN_BYTES = 1 << 28
 BATCH_ROWS = 1 << 16
-CHUNKS_PER_RUN = 256
+CHUNKS_PER_RUN = 128
 
 _ARRIVAL = "__arrival__"
 

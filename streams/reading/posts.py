@@ -37,16 +37,12 @@ class Profile(NamedTuple):
     post_count: int | None = None
 
 
-ADOPTION_SCHEMA = pl.Schema(
-    {"user": pl.String, "hashtag": pl.String, "time": pl.Int64}
-    | dict.fromkeys(("post", "handle", "platform"), pl.String)
-)
-PROFILE_SCHEMA = pl.Schema(dict(zip(Profile._fields, [pl.String] * 3 + [pl.Int64] * 3, strict=True)))
-POST_SCHEMA = pl.Schema(
-    [(name, kind) if name != "hashtag" else ("hashtags", pl.List(pl.String)) for name, kind in ADOPTION_SCHEMA.items()]
-    + [("text", pl.String), ("language", pl.String), ("repost", pl.Boolean), ("mentions", pl.List(pl.String))]
-    + list(PROFILE_SCHEMA.items())
-)
+_TEXT, _NUMBER, _WORDS = pl.String(), pl.Int64(), pl.List(pl.String)
+_ORIGIN = {"time": _NUMBER, "post": _TEXT, "handle": _TEXT, "platform": _TEXT}
+_CONTENT = {"text": _TEXT, "language": _TEXT, "repost": pl.Boolean(), "mentions": _WORDS}
+ADOPTION_SCHEMA = pl.Schema({"user": _TEXT, "hashtag": _TEXT, **_ORIGIN})
+PROFILE_SCHEMA = pl.Schema(zip(Profile._fields, (_TEXT, _TEXT, _TEXT, _NUMBER, _NUMBER, _NUMBER), strict=True))
+POST_SCHEMA = pl.Schema({"user": _TEXT, "hashtags": _WORDS, **_ORIGIN, **_CONTENT, **PROFILE_SCHEMA})
 
 
 class Content(Struct, gc=False, kw_only=True):
@@ -127,6 +123,8 @@ class Shape(Content, kw_only=True):
 
 def exact_id(value: Id | None) -> str:
     """A user's or a post's id as a string, unless it has lost digits on its way here."""
+    if isinstance(value, str) and value.isalnum() and len(value) <= MAX_ID_LENGTH:
+        return value
     if isinstance(value, float):
         if not value.is_integer() or abs(value) >= 1e11:
             raise ValueError(f"an id has been rounded to a floating-point number ({value}); send ids as strings")

@@ -19,10 +19,10 @@ from streams.reading.options import ReadOptions
 from streams.reading.posts import ADOPTION_SCHEMA, MAX_ID_LENGTH, POST_SCHEMA, Fault, Post, Profile, exact_id
 from streams.reading.shapes import BAD_RECORD, Recogniser, cause_of
 from streams.reading.sources import MAX_RECORD_BYTES
-from streams.reading.times import FUTURE_ALLOWANCE_MS, Clock
+from streams.reading.times import FUTURE_ALLOWANCE_MS, LARGEST_SECONDS, Clock
 
-_ADOPTIONS = pl.Schema({**ADOPTION_SCHEMA, "record": pl.UInt32})
-_POSTS = pl.Schema({**POST_SCHEMA, "record": pl.UInt32})
+_ADOPTIONS = pl.Schema({**ADOPTION_SCHEMA, "record": pl.UInt32()})
+_POSTS = pl.Schema({**POST_SCHEMA, "record": pl.UInt32()})
 _NO_ADOPTIONS, _NO_POSTS = _ADOPTIONS.to_frame(), _POSTS.to_frame()
 
 
@@ -60,23 +60,25 @@ class Parser:
     def __init__(self, options: ReadOptions) -> None:
         self._kind = options.topic_kind
         self._clock = Clock(options)
-        self._recogniser = Recogniser(options)
+        self._for_adoptions = Recogniser(options, brief=options.topic_kind == "hashtag")
+        self._for_posts = Recogniser(options, brief=False)
         changes_simplest = options.record_path or options.time_unit or named_fields(options)
         self._tries_simplest = options.topic_kind == "hashtag" and not changes_simplest
 
     @property
     def shapes(self) -> set[str]:
         """The names of the shapes met so far."""
-        return self._recogniser.seen
+        return self._for_adoptions.seen | self._for_posts.seen
 
     def parse(self, values: Sequence[bytes | None], now_ms: int) -> Parsed:
         """Only an unreachable Schema Registry raises, since that is no fault of the records."""
         if self._tries_simplest and (adoptions := self._parse_simplest(values, now_ms)) is not None:
             return Parsed(adoptions, posts=len(values))
         parsed = Parsed()
+        posts = self._posts(self._for_adoptions, values, now_ms, parsed, needs_time=True)
         rows = [
             (user, hashtag, time, post_id, post.handle, post.platform, index)
-            for index, post, user, hashtags, time, post_id in self._posts(values, now_ms, parsed, needs_time=True)
+            for index, post, user, hashtags, time, post_id in posts
             for hashtag in hashtags
         ]
         if rows:
@@ -86,7 +88,8 @@ class Parser:
     def parse_posts(self, values: Sequence[bytes | None], now_ms: int, *, needs_time: bool = False) -> Parsed:
         """Fills `contents`. A post with no time gets a null, unless `needs_time` rejects it."""
         parsed, rows = Parsed(), []
-        for index, post, user, hashtags, time, post_id in self._posts(values, now_ms, parsed, needs_time):
+        posts = self._posts(self._for_posts, values, now_ms, parsed, needs_time)
+        for index, post, user, hashtags, time, post_id in posts:
             try:
                 rows.append((user, hashtags, time, post_id, post.handle, post.platform, *_details(post), index))
             except BAD_RECORD as error:
@@ -98,10 +101,10 @@ class Parser:
         return parsed
 
     def _posts(
-        self, values: Sequence[bytes | None], now_ms: int, parsed: Parsed, needs_time: bool
+        self, recogniser: Recogniser, values: Sequence[bytes | None], now_ms: int, parsed: Parsed, needs_time: bool
     ) -> Iterator[tuple[int, Post, str, list[str], int | None, str | None]]:
         """Yield each sound post with its checked fields, and tally the rest in `parsed`."""
-        items_of, read_time, latest = self._recogniser.items, self._clock.read, now_ms + FUTURE_ALLOWANCE_MS
+        items_of, read_time, latest = recogniser.items, self._clock.read, now_ms + FUTURE_ALLOWANCE_MS
         for index, value in enumerate(values):
             if not value or value.isspace():  # A tombstone, or a stream's keep-alive.
                 parsed.notices += 1
@@ -137,12 +140,14 @@ class Parser:
         except (*BAD_RECORD, TypeError):
             return None
         users, ids = [record.user for record in records], [record.id for record in records]
-        times = [record.timestamp * 1000 for record in records]
+        times = [record.timestamp for record in records]
+        if times and min(times) < LARGEST_SECONDS:
+            times = [seconds * 1000 for seconds in times]
         if not records or max(times) > now_ms + FUTURE_ALLOWANCE_MS or max(map(len, values)) > MAX_RECORD_BYTES:
             return None
         if not (joined := "".join(users) + "".join(filter(None, ids))).isalnum() and _needs_a_look(joined):
             return None
-        self.shapes.add("plain records")
+        self._for_adoptions.seen.add("plain records")
         unknown = [None] * len(records)
         return _frame([users, hashtags, times, ids, unknown, unknown, range(len(records))], _ADOPTIONS)
 

@@ -30,13 +30,15 @@ def text_rows(source: Source, layout: Layout, wanted: Mapping[str, int], reject:
     done = sum(1 for _ in islice(text, layout.skip))
     while block := text.read(BLOCK_BYTES):
         block += _next_line(text)
+        if source.damage:  # Half a row would pass for a whole one.
+            block = block[: max(block.rfind("\n"), block.rfind("\r")) + 1]
         if (cells := _regular_block(block, layout, done)) is not None:
             done += cells.height
         else:
             lines = io.StringIO(block, newline="").readlines()
             cells = _irregular_block(lines, text, layout, done, reject)
             done += len(lines)
-        yield _tidy(cells, wanted)
+        yield _tidy(cells, wanted, layout)
 
 
 def _next_line(text: TextIO) -> str:
@@ -80,7 +82,11 @@ def _irregular_block(lines: list[str], text: TextIO, layout: Layout, done: int, 
 
     def feed() -> Iterator[str]:
         nonlocal position
-        while position < len(lines) or (lines.extend(filter(None, [_next_line(text)])) or position < len(lines)):
+        while True:
+            if position == len(lines):
+                if not (line := _next_line(text)):
+                    return
+                lines.append(line)
             position += 1
             yield lines[position - 1]
 
@@ -115,11 +121,14 @@ def _irregular_block(lines: list[str], text: TextIO, layout: Layout, done: int, 
     return pl.DataFrame(rows, {LINE: pl.UInt32, **_schema(layout)}, orient="row")
 
 
-def _tidy(cells: pl.DataFrame, wanted: Mapping[str, int]) -> pl.DataFrame:
-    """Name and trim the wanted columns, and drop the rows in which they are all empty."""
+def _tidy(cells: pl.DataFrame, wanted: Mapping[str, int], layout: Layout) -> pl.DataFrame:
+    """Name and trim the wanted columns, and drop empty rows and the headers of files that were joined end to end."""
     columns = (_trimmed(cells[str(position)]).alias(name) for name, position in wanted.items())
     frame = pl.DataFrame([cells[LINE], *columns])
-    return frame.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+    keep = pl.any_horizontal(pl.exclude(LINE).is_not_null())
+    if layout.has_header and len(wanted) > 2:
+        keep &= pl.any_horizontal(pl.col(name).ne_missing(layout.columns[at]) for name, at in wanted.items())
+    return frame.filter(keep)
 
 
 def _trimmed(column: pl.Series) -> pl.Series:

@@ -26,10 +26,9 @@ BAD_RECORD = (ValueError, msgspec.DecodeError, RecursionError, OverflowError)
 
 # Search results and feeds wrap a list of posts.
 _PAGES = ("statuses", "results", "feed", "posts", "tweets")
-_NOTICES = frozenset(
-    "delete limit scrub_geo status_withheld user_withheld disconnect warning friends friends_str direct_message "
-    "control errors user_delete user_undelete user_protect user_unprotect user_suspend user_unsuspend".split()
-)
+_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "warning", "disconnect", "control", "errors"}
+_NOTICES |= {"friends", "friends_str", "direct_message"}
+_NOTICES |= {f"user_{verb}" for verb in ("withheld", "undelete", "protect", "unprotect", "suspend", "unsuspend")}
 _EVENTS = ({"event", "source", "target"}, {"event", "payload"}, {"id", "action"})
 
 
@@ -47,10 +46,14 @@ def cause_of(error: BaseException) -> str:
 
 
 class Recogniser:
-    """Streams seldom change shape, so the last shape's typed decoder is tried before a record is looked at."""
+    """Streams seldom change shape, so the last shape's typed decoder is tried before a record is looked at.
 
-    def __init__(self, options: ReadOptions) -> None:
+    `brief` promises that posts will be asked for nothing but their hashtags.
+    """
+
+    def __init__(self, options: ReadOptions, *, brief: bool) -> None:
         self.seen: set[str] = set()
+        self._brief = brief
         self._record_path = options.record_path
         self._has_named_fields = bool(named_fields(options))
         self._reads_plain = options.topic_kind == "hashtag" and not self._has_named_fields
@@ -90,9 +93,9 @@ class Recogniser:
         keys = tuple(key for key, value in record.items() if value is not None or key == "content")
         shape = None if self._has_named_fields else _shape_for(keys, isinstance(record.get("user"), dict))
         if shape:
-            self._remember(shape, SHAPES[shape])
+            self._remember(twitter_v1.BriefTweet if self._brief and shape is twitter_v1.Tweet else shape, SHAPES[shape])
             return _decoder(shape)(msgspec.json.encode(record)).items()
-        if "user" not in record and (found := self._without_post(record)) is not None:
+        if not self._renamer.finds_user(record) and (found := self._without_post(record)) is not None:
             return found
         items = self._renamer.items(record)
         self._remember(Plain if self._reads_plain and record.keys() <= _PLAIN_KEYS else None, "plain records")
@@ -112,18 +115,18 @@ class Recogniser:
 
     def _without_post(self, record: dict[str, Any]) -> Sequence[Item] | None:
         """What a page or a notice holds; None if the record is neither."""
+        if record.get("event") in ("update", "status.update") and isinstance(record.get("payload"), str):
+            return self._recognise(msgspec.json.decode(record["payload"]))
         for key in _PAGES:
             if isinstance(record.get(key), list):
                 return self._recognise(record[key])
-        if record.get("event") in ("update", "status.update") and isinstance(record.get("payload"), str):
-            return self._recognise(msgspec.json.decode(record["payload"]))
-        keys = record.keys() - {"__twarc"}
-        if keys & {"text", "hashtag", "hashtags"} or self._has_named_fields:
-            return None
         if isinstance(gone := record.get("user_delete"), dict):
             user = msgspec.convert(gone, twitter_v1.Named)
             return [Notice(user.id_str or user.id)]
+        keys = record.keys() - {"__twarc"}
         is_empty_page = keys == {"meta"}
+        if keys & {"text", "hashtag", "hashtags"}:
+            return None
         return [Notice()] if keys & _NOTICES or is_empty_page or any(event <= keys for event in _EVENTS) else None
 
 

@@ -1,5 +1,6 @@
 """Open a file or standard input, whatever its compression and encoding."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -7,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -29,6 +30,13 @@ class Source:
     encoding: str
     stream: BinaryIO
     _file: BinaryIO
+    _decompressed: "_Decompressed"
+
+    @property
+    def damage(self) -> str | None:
+        """Why `stream` ends early, if it does. Known for certain only once it has ended."""
+        error = self._decompressed.damage
+        return f"the file is damaged or cut short, and was read only up to there ({error})" if error else None
 
     @property
     def is_parquet(self) -> bool:
@@ -48,11 +56,11 @@ class Source:
 
 
 class _Decompressed(io.RawIOBase):
-    """Fills each read, even from a pipe, and delivers all that precedes any damage before it reports the damage."""
+    """Fills each read, even from a pipe, and ends quietly at damage, so that what precedes it is not lost."""
 
-    def __init__(self, name: str, stream: io.BufferedIOBase) -> None:
-        self._name, self._stream = name, stream
-        self._damage: Exception | None = None
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.damage: Exception | None = None
 
     def readable(self) -> bool:
         return True
@@ -60,12 +68,10 @@ class _Decompressed(io.RawIOBase):
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         filled = 0
         try:
-            while not self._damage and filled < len(buffer) and (count := self._stream.readinto1(buffer[filled:])):
+            while not self.damage and filled < len(buffer) and (count := self._stream.readinto1(buffer[filled:])):
                 filled += count
         except Exception as error:  # Each codec has an error class of its own.
-            self._damage = error
-        if self._damage and not filled:
-            raise UptakeError(f"{self._name} is damaged or cut short: {self._damage}")
+            self.damage = error
         return filled
 
 
@@ -78,12 +84,19 @@ def open_source(path: Path | str, encoding: str | None = None) -> Iterator[Sourc
             file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
         except OSError as error:
             raise UptakeError(f"cannot read {name}: {error.strerror}") from None
-        stream = io.BufferedReader(_Decompressed(name, xopen(file, "rb", threads=0)), HEAD_BYTES)
+        decompressed = _Decompressed(xopen(file, "rb", threads=0))
+        stream = io.BufferedReader(decompressed, HEAD_BYTES)
         head = stream.peek()
+        if decompressed.damage and not head:
+            raise UptakeError(f"{name} is damaged: {decompressed.damage}")
         if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UptakeError(f"{name} is a workbook or a zip archive; save the sheet as CSV, or unpack the archive")
         marked = json.detect_encoding(head)
         try:
-            yield Source(name, head, encoding if encoding and marked == "utf-8" else marked, stream, file)
+            chosen = codecs.lookup(encoding).name if encoding and marked == "utf-8" else marked
+        except LookupError:
+            raise UptakeError(f"--encoding {encoding} is not an encoding's name, such as cp1252") from None
+        try:
+            yield Source(name, head, chosen, stream, file, decompressed)
         except UnicodeDecodeError as error:
             raise UptakeError(f"{name} is not valid {error.encoding}: {error.reason}") from None

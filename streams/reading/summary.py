@@ -74,10 +74,9 @@ class Summary:
         return lines
 
     def __str__(self) -> str:
-        counts = (
-            f"Read {counted(self.posts, 'post')} with {counted(self.adoptions, 'adoption')}; "
-            f"{self.without_hashtags:,} without hashtags, {counted(self.notices, 'notice')}, {self.rejected:,} rejected."
-        )
+        found = f"Read {counted(self.posts, 'post')} with {counted(self.adoptions, 'adoption')}"
+        others = f"{self.without_hashtags:,} without hashtags, {counted(self.notices, 'notice')}"
+        counts = f"{found}; {others}, {self.rejected:,} rejected."
         return "\n  ".join([counts, *self.skipped()])
 
 

@@ -20,7 +20,11 @@ EXPECTED = "a table with columns for user, timestamp, and hashtag, hashtags or t
 MAX_UNDECIDED_ROWS = 2_000_000
 
 _FLAGS = {"user": "--user-field", "timestamp": "--time-field", "hashtag or text": "--hashtag-field or --text-field"}
-_IN_TEXT = {"hashtag": topics.hashtags_in, "url": topics.urls_in, "mention": topics.mentions_in}
+_IN_TEXT = {
+    "hashtag": ("[#＃]", topics.hashtags_in),
+    "url": ("://", topics.urls_in),
+    "mention": ("[@＠]", topics.mentions_in),
+}
 _FORMATS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars", " ": "space-separated table"}
 _FOR_ADOPTIONS = {"user", "timestamp", "day", "hashtag", "hashtags", "id", "handle", "platform"}
 _JOIN = "\x1f"
@@ -32,7 +36,8 @@ class PostTable:
     def __init__(self, source: Source, options: ReadOptions, reject: Reject, detailed: bool, needs_time: bool) -> None:
         self._name, self._reject = source.name, reject
         self._detailed, self._needs_time = detailed, needs_time
-        self._clock, self._in_text = Clock(options), _IN_TEXT[options.topic_kind]
+        self._clock = Clock(options)
+        self._sign, self._in_text = _IN_TEXT[options.topic_kind]
         names = field_names(options) | {"day": ["date"]}
         if source.is_parquet:
             parquet = ParquetRows(source)
@@ -73,9 +78,9 @@ class PostTable:
         doubt = None
         for batch in map(_with_whole_times, self._batches):
             waiting.append(batch)
-            known = self._clock.order, self._clock.unit
+            known = self._clock.settled
             news = self._clock.learn(batch["timestamp"])
-            doubt = None if known != (self._clock.order, self._clock.unit) else doubt or news
+            doubt = news if known != self._clock.settled else doubt or news
             if not doubt:
                 yield from (self._convert(rows, latest_ms) for rows in waiting)
                 waiting.clear()
@@ -85,44 +90,40 @@ class PostTable:
             raise UptakeError(f"{self._name}: {doubt}")
 
     def _convert(self, rows: pl.DataFrame, latest_ms: int) -> pl.DataFrame:
-        faults: dict[int, str] = {}
-
-        def attempt(doubtful: pl.DataFrame, name: str, read: Callable[[Any], Any], kind: Any) -> pl.Series:
-            results, causes = _each_distinct(doubtful[name], read, kind)
-            if causes:
-                for line, value in doubtful.filter(results.is_null()).select(LINE, name).iter_rows():
-                    faults.setdefault(line, causes[value])
-            return results
-
-        for name in {"user", "id"}.intersection(rows.columns):
-            cell = pl.col(name)
-            doubtful = cell.str.contains(ROUNDED) | (cell.str.len_bytes() > MAX_ID_LENGTH)
-            attempt(rows.filter(doubtful.fill_null(name == "user")), name, exact_id, pl.String)
+        cells = _Cells(rows)
+        for name in sorted({"user", "id"}.intersection(rows.columns), reverse=True):
+            doubtful = rows[name].str.contains(ROUNDED) | (rows[name].str.len_bytes() > MAX_ID_LENGTH)
+            cells.amend(rows[name], doubtful.fill_null(name == "user"), name, exact_id)
 
         times = self._clock.read_common(rows["timestamp"], latest_ms)
         unread = times.is_null() if self._needs_time else times.is_null() & rows["timestamp"].is_not_null()
-        if unread.any():
-            late = attempt(rows.filter(unread), "timestamp", lambda cell: self._clock.read(cell, latest_ms), pl.Int64)
-            times = times.scatter(unread.arg_true(), late)
+        times = cells.amend(times, unread, "timestamp", lambda cell: self._clock.read(cell, latest_ms))
 
-        readers = {"hashtag": topics.single_in, "hashtags": topics.listed_in}
-        sources = {name: read for name, read in readers.items() if name in rows.columns} or {"text": self._in_text}
-        first, *second = (attempt(rows, name, _joined(read), pl.String) for name, read in sources.items())
-        hashtags = _split(first) if not second else _split(first + _JOIN + second[0]).list.unique(maintain_order=True)
-
-        posts = rows.with_columns(time=times, hashtags=hashtags).rename({"id": "post"}, strict=False)
-        for line, cause in sorted(faults.items()):
+        posts = rows.with_columns(time=times, hashtags=self._topics(cells)).rename({"id": "post"}, strict=False)
+        for line, cause in sorted(cells.faults.items()):
             self._reject(line, cause)
-        return self._in_schema(posts.filter(~pl.col(LINE).is_in(list(faults))) if faults else posts)
+        return self._in_schema(posts.filter(~pl.col(LINE).is_in(list(cells.faults))) if cells.faults else posts)
+
+    def _topics(self, cells: "_Cells") -> pl.Series:
+        found = []
+        for name, read in {"hashtag": topics.single_in, "hashtags": topics.listed_in}.items():
+            if name in cells.rows.columns:
+                column = cells.rows[name].fill_null("")
+                is_word = column.str.contains(r"^[A-Za-z0-9_]*$") & ~column.is_in(topics.MISSING)
+                doubtful = ~is_word | (column.str.len_bytes() > topics.MAX_TOPIC_LENGTH)
+                found.append(cells.amend(column.str.to_lowercase(), doubtful, name, _adopted(read)))
+        if len(found) == 2:
+            return _split((found[0] + _JOIN + found[1]).str.strip_chars(_JOIN)).list.unique(maintain_order=True)
+        return _split(found[0]) if found else cells.search_text(self._sign, _adopted(self._in_text))
 
     def _in_schema(self, posts: pl.DataFrame) -> pl.DataFrame:
         schema = dict(list(POST_SCHEMA.items())[: None if self._detailed else POST_SCHEMA.names().index("text")])
         posts = posts.with_columns(pl.lit(None, pl.String).alias(name) for name in schema if name not in posts.columns)
         if self._detailed:
-            mentions, _ = _each_distinct(posts["text"], _mentions, pl.String)
+            mentions = _Cells(posts).search_text(_IN_TEXT["mention"][0], _mentions)
             marked = ~pl.col("repost").str.to_lowercase().is_in(NOT_REPOSTS)
             repost = pl.coalesce(marked, pl.col("text").str.starts_with("RT @"), False)
-            posts = posts.with_columns(repost=repost, mentions=_split(mentions))
+            posts = posts.with_columns(repost=repost, mentions=mentions)
         return posts.select(pl.col(name).cast(kind, strict=False) for name, kind in schema.items())
 
 
@@ -137,28 +138,46 @@ def _with_whole_times(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(timestamp=whole)
 
 
-def _each_distinct(column: pl.Series, read: Callable[[Any], Any], kind: Any) -> tuple[pl.Series, dict[Any, str]]:
-    """Call `read` once for each distinct cell. Where it raises, the result is null and the cause is kept."""
-    distinct, results, causes = column.unique(), [], {}
-    for cell in distinct.to_list():
-        try:
-            results.append(read(cell))
-        except ValueError as error:
-            results.append(None)
-            causes[cell] = str(error)
-    table = pl.DataFrame({"cell": distinct, "result": pl.Series(results, dtype=kind)})
-    joined = column.to_frame("cell").join(table, "cell", "left", nulls_equal=True, maintain_order="left")
-    return joined["result"], causes
+class _Cells:
+    """Hands the few cells that whole-column operations cannot vouch for to the code that reads JSON's values."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        self.rows = rows
+        self.faults: dict[int, str] = {}
+
+    def amend(self, results: pl.Series, doubtful: pl.Series, name: str, read: Callable[[Any], Any]) -> pl.Series:
+        """Replace the doubtful results by reading their cells in column `name`, each distinct cell once."""
+        if not doubtful.any():
+            return results
+        cells = self.rows[name].filter(doubtful).to_list()
+        values, causes = dict.fromkeys(cells), {}
+        for cell in values:
+            try:
+                values[cell] = read(cell)
+            except ValueError as error:
+                causes[cell] = str(error)
+        if causes:
+            lines = self.rows[LINE].filter(doubtful)
+            self.faults = {
+                line: causes[cell] for line, cell in zip(lines, cells, strict=True) if cell in causes
+            } | self.faults
+        return results.clone().scatter(
+            doubtful.arg_true(), pl.Series([values[cell] for cell in cells], dtype=results.dtype)
+        )
+
+    def search_text(self, sign: str, read: Callable[[str], str]) -> pl.Series:
+        nothing = pl.repeat("", self.rows.height, eager=True)
+        return _split(self.amend(nothing, self.rows["text"].str.contains(sign).fill_null(False), "text", read))
 
 
-def _joined(read: Callable[[str], list[str]]) -> Callable[[str | None], str]:
-    # Polars takes strings from Python many times faster than lists.
-    return lambda cell: _JOIN.join(topics.adopted(read(cell))) if cell else ""
+# Lists travel as joined strings, which Polars takes from Python many times faster.
+def _adopted(read: Callable[[str], list[str]]) -> Callable[[str], str]:
+    return lambda cell: _JOIN.join(topics.adopted(read(cell)))
 
 
-def _mentions(text: str | None) -> str:
-    return _JOIN.join(f"@{handle}" for handle in topics.mentions_in(text or ""))
+def _mentions(text: str) -> str:
+    return _JOIN.join(f"@{handle}" for handle in topics.mentions_in(text))
 
 
 def _split(joined: pl.Series) -> pl.Series:
-    return joined.str.extract_all(f"[^{_JOIN}]+")
+    return joined.replace("", None).str.split(_JOIN).fill_null([])

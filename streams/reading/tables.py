@@ -9,7 +9,7 @@ import polars as pl
 from xopen import xopen
 
 from streams.errors import UptakeError
-from streams.reading.headers import Layout, Names, find_bare_list, find_header, first_line, match_columns
+from streams.reading.headers import COMMENTS, Layout, Names, find_bare_list, find_header, first_line, match_columns
 from streams.reading.posts import ROUNDED, rounded_id
 from streams.reading.rows import LINE, NEEDS_GUARD, ParquetRows, text_rows
 from streams.reading.sources import Source, open_source
@@ -39,6 +39,8 @@ def read_table(
             wanted = _choose(source, layout.columns, names, required, rest)
             batches = text_rows(source, layout, wanted, refuse)
         table = pl.concat([pl.DataFrame(schema={LINE: pl.UInt32, **dict.fromkeys(wanted, pl.String)}), *batches])
+        if source.damage:
+            raise UptakeError(f"{source.name}: {source.damage}")
 
     for name in list(required)[:1]:
         for (line,) in table.filter(pl.col(name).is_null()).select(LINE).head(1).rows():
@@ -54,6 +56,8 @@ def _layout(source: Source, names: Names, required: Names) -> Layout:
     if not opening.strip():
         raise UptakeError(f"{source.name} is empty; expected a table with the columns {', '.join(required)}")
     header = find_header(opening, lambda cells: len(match_columns(cells, names)))
+    if header and len(header.columns) == 1 and _follows_a_value(opening, header):
+        header = None
     if header and required.keys() <= match_columns(header.columns, names).keys():
         return header
     # Part of a header on the first line is a header; further down, it is a value that happens to be a column's name.
@@ -61,6 +65,12 @@ def _layout(source: Source, names: Names, required: Names) -> Layout:
         return header
     bare = find_bare_list(opening, list(names), len(required))
     return bare or header or Layout([first_line(opening)], ",", 1)
+
+
+def _follows_a_value(opening: str, header: Layout) -> bool:
+    """In a single column, a user who is called `user` must not turn the lines above into a title."""
+    above = ["", *opening.splitlines()][header.skip - 1].strip()
+    return bool(above) and not above.startswith(COMMENTS)
 
 
 def _choose(source: Source, columns: list[str], names: Names, required: Names, rest: bool) -> dict[str, int]:

@@ -14,21 +14,22 @@ FUTURE_ALLOWANCE_MS = 5 * 60_000
 LARGEST_SECONDS = 10**11
 """As seconds this is the year 5138 and as milliseconds 1973, so a number's size shows its unit."""
 
-_PER_MS = {"s": 1e-3, "ms": 1, "us": 10**3, "ns": 10**6}
-_UNITS_BY_SIZE = [("s", LARGEST_SECONDS), ("ms", LARGEST_SECONDS * 10**3), ("us", LARGEST_SECONDS * 10**6)]
+_PER_MS = {"ms": 1, "us": 10**3, "ns": 10**6}
 _SPREADSHEET_EPOCH = 25_569
 _SPREADSHEET_DAYS = (30_000, 60_000)  # 1982 to 2064
 
 _NUMBER = r"^-?\d+(?:[.,]\d+)?$"
 _ROUNDED = r"^\d(?:[.,]\d{1,8})?[eE]\+?\d+$"
-_COMPACT_DATE = r"^(?:19[7-9]|20\d)\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d[0-5]\d[0-5]\d)?$"
+_COMPACT_DATE = r"^(?:19[7-9]|20\d)\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?$"
 _DAY_AND_MONTH = r"^(\d\d?)[/-](\d\d?)[/-]\d\d"
-_MONTHS = {
-    name: f"{number:02}" for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)
-}
-_FORMATS = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z", "%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f"]
-_CLOCKS = [" %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""]
+_TWITTER = "%a %b %d %H:%M:%S %z %Y"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_ISO_ENDINGS = ["Z", "", "%.fZ", "%.f", "%.f%#z"]
+_FORMATS = [*(f"%Y-%m-%d{gap}%H:%M:%S{ending}" for ending in _ISO_ENDINGS for gap in "T "), _TWITTER]
+_CLOCKS = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""]
 _DATES = {None: [], "dmy": ["%d/%m/%Y"], "mdy": ["%m/%d/%Y"]}
+
+_is_number = re.compile(_NUMBER).match
 
 
 def iso(time_ms: int) -> str:
@@ -41,6 +42,7 @@ class Clock:
     def __init__(self, options: ReadOptions) -> None:
         self.order: str | None = options.date_order
         self.unit: str | None = options.time_unit
+        self._counts = False  # Whether a table's numbers have proved to count time, and not to spell dates.
         self._zone_name = options.time_zone
         try:
             self._zone: tzinfo = UTC if options.time_zone == "UTC" else ZoneInfo(options.time_zone)
@@ -63,14 +65,20 @@ class Clock:
         if self.unit == "days":
             local = datetime.fromtimestamp(0, UTC) + _days(number - _SPREADSHEET_EPOCH)
             return self._milliseconds(local.replace(tzinfo=None))
-        unit = self.unit or next((unit for unit, limit in _UNITS_BY_SIZE if number < limit), "ns")
-        return round(number * 1000) if unit == "s" else int(number // _PER_MS[unit])
+        if self.unit == "s" or (not self.unit and number < LARGEST_SECONDS):
+            return round(number * 1000)
+        unit = self.unit or (
+            "ms" if number < LARGEST_SECONDS * 10**3 else "us" if number < LARGEST_SECONDS * 10**6 else "ns"
+        )
+        return int(number // _PER_MS[unit])
 
     def _read_spelled(self, text: str) -> int:
         text = text.strip()
         if len(text) == 30 and text[19:26] == " +0000 " and text[4:7] in _MONTHS:
-            text = f"{text[26:]}-{_MONTHS[text[4:7]]}-{text[8:10]}T{text[11:19]}Z"
-        elif re.match(_NUMBER, text) and (self.unit or not re.match(_COMPACT_DATE, text)):
+            text = f"{text[26:]}-{_MONTHS.index(text[4:7]) + 1:02}-{text[8:10]}T{text[11:19]}Z"
+        elif _is_number(text):
+            if not (self.unit or self._counts) and re.match(_COMPACT_DATE, text):
+                return self._milliseconds(datetime.strptime(text.ljust(14, "0"), "%Y%m%d%H%M%S"))
             return self._read_number(int(text) if text.isdigit() else float(text.replace(",", ".")))
         try:
             return self._milliseconds(datetime.fromisoformat(text))
@@ -107,14 +115,21 @@ class Clock:
         aware = moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
         return round(aware.timestamp() * 1e6) // 1000
 
+    @property
+    def settled(self) -> tuple[object, ...]:
+        """Changes when `learn` has settled something."""
+        return self.order, self.unit, self._counts
+
     def learn(self, column: pl.Series) -> str | None:
         """Settle the unit or the date order from a table's column. Returns a value that stays ambiguous, if any."""
         values = column.drop_nulls()
-        if not self.unit and len(values) and re.match(r"\d{5}(?:[.,]\d+)?$", values[0]):
-            days = values.str.replace(",", ".").cast(pl.Float64, strict=False)
-            if days.is_between(*_SPREADSHEET_DAYS).all():
-                if (days == days.floor()).all():
-                    return f"{values[0]} may count seconds or a spreadsheet's days; pass --time-unit s or days"
+        if not (self.unit or self._counts) and len(numbers := values.filter(values.str.contains(_NUMBER))):
+            days = numbers.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            if not days.is_between(*_SPREADSHEET_DAYS).all():
+                self._counts = not numbers.str.contains(_COMPACT_DATE).all()
+            elif (days == days.floor()).all():
+                return f"{numbers[0]} may count seconds or a spreadsheet's days; pass --time-unit s or days"
+            else:
                 self.unit = "days"
         if not self.order and len(dates := values.filter(values.str.contains(_DAY_AND_MONTH))):
             first, second = (dates.str.extract(_DAY_AND_MONTH, group).cast(pl.Int8, strict=False) for group in (1, 2))
@@ -128,21 +143,21 @@ class Clock:
     def read_common(self, column: pl.Series, latest_ms: int) -> pl.Series:
         """Read at once the values that are spelled like the column's first, leaving nulls for `read` to judge."""
         sample = column.drop_nulls().head(1)
-        if len(sample) and re.match(_NUMBER, sample[0]):
+        if len(sample) and _is_number(sample[0]):
             times = self._common_numbers(column, sample[0])
         else:
             dates = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", *_DATES[self.order]]
             formats = (*_FORMATS, *(date + clock for date in dates for clock in _CLOCKS))
             found = next((f for f in formats if sample.str.to_datetime(f, strict=False).count()), _FORMATS[0])
             moments = column.str.to_datetime(found, time_unit="us", strict=False, cache=False)
-            if "z" not in found:
+            if "z" not in found.lower():
                 moments = moments.dt.replace_time_zone(self._zone_name, ambiguous="null", non_existent="null")
             times = moments.dt.epoch("ms")
         return _within(times, 0, latest_ms)
 
     def _common_numbers(self, column: pl.Series, first: str) -> pl.Series:
         numbers = column.cast(pl.Int64 if first.isdigit() else pl.Float64, strict=False)
-        if self.unit or re.match(_COMPACT_DATE, first) or (not first.isdigit() and column.str.contains("[eE]").any()):
+        if not self._counts or (not first.isdigit() and column.str.contains("[eE]").any()):
             return pl.repeat(None, len(column), dtype=pl.Int64, eager=True)
         if first.isdigit() and len(first) == 13:
             return _within(numbers, LARGEST_SECONDS, LARGEST_SECONDS * 100)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -29,7 +29,8 @@ _LISTED = re.compile(r"[^\s,;|#＃\[\]{}()'\"]+")
 _LISTED_URL = re.compile(r"[^\s|\[\]{}'\",;](?:[^\s|\[\]{}'\",;]|[,;](?!\s|http|['\"]))*")
 _ENTITY = re.compile(r"""['"](?:text|tag|name|expanded_url|screen_name|username)['"]: *u?['"]([^'"]+)""")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-_MISSING = {"NA", "N/A", "#N/A", "NaN", "NULL", "None", "\\N", "character(0)"}
+MISSING = ("NA", "N/A", "#N/A", "NaN", "NULL", "None", "\\N", "character(0)")
+"""What data tools write into a cell for an empty list."""
 
 
 @cache
@@ -63,8 +64,8 @@ def mentions_in(text: str) -> list[str]:
 def listed_in(cell: str) -> list[str]:
     """The items of a list that was written into one cell: `a|b`, `#a #b`, `['a', 'b']` or `[{'text': 'a'}]`."""
     if cell.isalnum():
-        return [] if cell in _MISSING else [cell]
-    if cell in _MISSING:
+        return [] if cell in MISSING else [cell]
+    if cell in MISSING:
         return []
     cell = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell).encode("utf-16", "surrogatepass").decode("utf-16")
     cell = re.sub(r'^c(?=\(")', "", cell)
@@ -90,15 +91,17 @@ def fold(topic: str) -> str:
 
 
 @lru_cache(1 << 16)
-def checked(topic: str) -> str:
+def _checked(topic: str) -> str:
     if len(topic) > MAX_TOPIC_LENGTH or len(folded := fold(topic)) > MAX_TOPIC_LENGTH:
         raise ValueError(f"a hashtag is longer than {MAX_TOPIC_LENGTH} characters")
     return folded
 
 
-def adopted(topics: Iterable[str]) -> list[str]:
+def adopted(topics: Sequence[str]) -> list[str]:
     """The distinct topics of one post, folded, in order."""
-    distinct = [topic for topic in dict.fromkeys(map(checked, topics)) if topic]
+    if len(topics) == 1 and (only := _checked(topics[0])):
+        return [only]
+    distinct = [topic for topic in dict.fromkeys(map(_checked, topics)) if topic]
     if len(distinct) > MAX_TOPICS:
         raise ValueError(f"the post has more than {MAX_TOPICS} hashtags")
     return distinct

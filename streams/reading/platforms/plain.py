@@ -57,7 +57,7 @@ class Plain(Content, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tru
     def items(self) -> list[Post]:
         if self.hashtag is self.hashtags is self.text is UNSET:
             raise ValueError("the record has no hashtag, hashtags or text; name the field with --hashtag-field")
-        repost = (self.text or "").startswith("RT @") if self.repost is None else self.repost
+        repost = self.text.startswith("RT @") if self.repost is None and self.text else bool(self.repost)
         return [Post(self.user, self.timestamp, self.id, self.handle, self.platform, self, self, repost)]
 
 
@@ -82,6 +82,10 @@ class Renamer:
 
     def _match(self, keys: tuple[str, ...]) -> dict[str, str]:
         return {ours: keys[position] for ours, position in match_columns(keys, self._names).items()}
+
+    def finds_user(self, record: dict[str, Any]) -> bool:
+        path = self._paths.get("user")
+        return follow(record, path) is not None if path else "user" in self._keys_for(tuple(record))
 
     def items(self, record: dict[str, Any]) -> list[Post]:
         fields = {ours: record[key] for ours, key in self._keys_for(tuple(record)).items()}
