@@ -32,7 +32,7 @@ VIEWS = {
     "profile_words": View("uncased_tokens", 1, 2, profile=True, weight=0.5),
 }
 WEIGHTS = {name: view.weight for name, view in VIEWS.items()} | context.WEIGHTS
-PENALTY = 0.1
+PENALTY = 0.05
 PASSES = 6
 
 
@@ -45,7 +45,7 @@ def learn(linear: Linear, evidence: Evidence, targets: np.ndarray) -> Lesson:
     linear = linear.widen(*linear.vocabulary.grow(evidence.blocks(), len(evidence)), targets.shape[1])
     blocks = [features(linear.vocabulary, counts) for counts in evidence.blocks()]
     if first:
-        centre = sum(block.sum(axis=0) for block in blocks) / len(targets)
+        centre = np.asarray(sum(block.sum(axis=0) for block in blocks)) / len(targets)
         linear = replace(linear, centre=centre.astype(np.float32), intercept=targets.mean(axis=0))
     errors = targets - np.vstack([linear.score(block) for block in blocks])
     if len(blocks) == 1:

@@ -6,11 +6,10 @@ earlier pick loses however well it predicts Y.
 
 import numba
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_array
 from scipy.special import xlogy
 
-CANDIDATES = 20_000
+CANDIDATES = 10_000
 
 
 def select(features: csr_array, classes: np.ndarray, most: int) -> np.ndarray:
@@ -19,10 +18,17 @@ def select(features: csr_array, classes: np.ndarray, most: int) -> np.ndarray:
     information = _mutual_information(features.T @ members, members.sum(axis=0))
     candidates = np.argsort(-information, kind="stable")[:CANDIDATES]
     present = features[:, candidates].T.astype(bool).toarray()
-    present = np.pad(present, ((0, 0), (0, -len(classes) % 64)))
-    bits = np.ascontiguousarray(np.packbits(present, axis=1, bitorder="little")).view(np.uint64)
+    # Each class fills whole words of its own, so counting by class is counting bits.
+    words = [_pack(present[:, classes == label]) for label in range(members.shape[1])]
+    owners = np.repeat(np.arange(len(words)), [own.shape[1] for own in words])
     counts = np.arange(len(classes) + 1)
-    return candidates[_pick(bits, classes, information[candidates], xlogy(counts, counts), most)]
+    picks = _pick(np.hstack(words), owners, np.bincount(classes), information[candidates], xlogy(counts, counts), most)
+    return candidates[picks]
+
+
+def _pack(present: np.ndarray) -> np.ndarray:
+    padded = np.pad(present, ((0, 0), (0, -present.shape[1] % 64)))
+    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint64)
 
 
 def _mutual_information(present: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -36,23 +42,30 @@ def _mutual_information(present: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 
 @numba.njit(cache=True)
-def _pick(bits: np.ndarray, classes: np.ndarray, scores: np.ndarray, xlogx: np.ndarray, most: int) -> np.ndarray:
+def _pick(
+    bits: np.ndarray, owners: np.ndarray, totals: np.ndarray, scores: np.ndarray, xlogx: np.ndarray, most: int
+) -> np.ndarray:
     """Scores only fall, so a feature is compared with further picks only while it could still win."""
-    totals = np.bincount(classes)
     uses = np.zeros((len(bits), len(totals)), np.int64)
     for feature in range(len(bits)):
-        _overlap(bits[feature], bits[feature], classes, uses[feature])
+        for word, owner in enumerate(owners):
+            uses[feature, owner] += _ones(bits[feature, word])
     picks, compared = np.empty(most, np.int64), np.zeros(len(bits), np.int64)
     both = np.empty_like(totals)
     for size in range(most):
-        best, best_score = -1, 1e-9
+        best, best_score = -1, 1e-6
         for feature in range(len(bits)):
             while scores[feature] > best_score and compared[feature] < size:
                 pick = picks[compared[feature]]
-                _overlap(bits[feature], bits[pick], classes, both)
-                inside = _gain(both, uses[pick], xlogx)
-                outside = _gain(uses[feature] - both, totals - uses[pick], xlogx)
-                scores[feature] = min(scores[feature], inside + outside)
+                both[:] = 0
+                for word in range(len(owners)):
+                    both[owners[word]] += _ones(bits[feature, word] & bits[pick, word])
+                gain, all_both, all_feature, all_pick, everyone = 0.0, 0, 0, 0, 0
+                for label in range(len(totals)):
+                    gain += _cells(both[label], uses[feature, label], uses[pick, label], totals[label], xlogx)
+                    all_both, all_feature = all_both + both[label], all_feature + uses[feature, label]
+                    all_pick, everyone = all_pick + uses[pick, label], everyone + totals[label]
+                scores[feature] = min(scores[feature], gain - _cells(all_both, all_feature, all_pick, everyone, xlogx))
                 compared[feature] += 1
             if scores[feature] > best_score:
                 best, best_score = feature, scores[feature]
@@ -62,21 +75,18 @@ def _pick(bits: np.ndarray, classes: np.ndarray, scores: np.ndarray, xlogx: np.n
     return picks
 
 
-@numba.njit(cache=True)
-def _overlap(one: np.ndarray, other: np.ndarray, classes: np.ndarray, counts: np.ndarray) -> None:
-    """Count, by class, the authors who have both features."""
-    counts[:] = 0
-    for word in range(len(one)):
-        shared = one[word] & other[word]
-        while shared:
-            counts[classes[64 * word + np.int64(trailing_zeros(shared))]] += 1
-            shared &= shared - np.uint64(1)
+@numba.njit(cache=True, inline="always")
+def _cells(both: int, feature: int, pick: int, total: int, xlogx: np.ndarray) -> float:
+    """−total × H(feature | pick), from how many authors have each."""
+    joint = xlogx[both] + xlogx[feature - both] + xlogx[pick - both] + xlogx[total - feature - pick + both]
+    return joint - xlogx[pick] - xlogx[total - pick]
 
 
-@numba.njit(cache=True)
-def _gain(present: np.ndarray, totals: np.ndarray, xlogx: np.ndarray) -> float:
-    """`_mutual_information` for one feature, by table look-up."""
-    gain = xlogx[totals.sum()] - xlogx[present.sum()] - xlogx[totals.sum() - present.sum()]
-    for some, total in zip(present, totals):  # noqa: B905 (numba's zip has no `strict`)
-        gain += xlogx[some] + xlogx[total - some] - xlogx[total]
-    return gain
+@numba.njit(cache=True, inline="always")
+def _ones(word: np.uint64) -> int:
+    """LLVM turns this loop into the CPU's own instruction."""
+    count = 0
+    while word:
+        word &= word - np.uint64(1)
+        count += 1
+    return count

@@ -24,7 +24,7 @@ VIEWS = {
     for profile in (False, True)
     if alphabet != "shapes"
 }
-SELECTED = 5000
+SELECTED = 1000
 PASSES = 10
 AGGRESSIVENESS = 1.0
 SLACK = 0.1

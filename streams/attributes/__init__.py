@@ -1,0 +1,1 @@
+"""The files, reports and Kafka consumer around the attribute models."""

@@ -1,0 +1,33 @@
+"""Read what is known of users besides their text."""
+
+from pathlib import Path
+
+import polars as pl
+
+from models.attributes.context import Context
+from streams.attributes.options import ContextOptions
+from streams.reading.tables import read_table
+
+EDGE = {"source": ["source", "from", "follower", "user"], "target": ["target", "to", "followee", "friend"]}
+
+
+def read_context(options: ContextOptions) -> Context:
+    vectors = communities = neighbours = None
+    if options.vectors:
+        from streams.state.saved import open_state
+
+        vectors = dict(zip(*open_state(options.vectors).user_vectors(), strict=True))
+    if options.communities:
+        communities = _grouped(read_table(options.communities, {"node": ["node", "user"], "community": []}))
+    if options.edges:
+        edges = read_edges(options.edges)
+        neighbours = _grouped(pl.concat([edges, edges.select(source="target", target="source")]))
+    return Context(vectors, communities, neighbours)
+
+
+def read_edges(path: Path) -> pl.DataFrame:
+    return read_table(path, EDGE).drop_nulls()
+
+
+def _grouped(pairs: pl.DataFrame) -> dict[str, list[str]]:
+    return dict(pairs.drop_nulls().unique(maintain_order=True).group_by(pairs.columns[0]).agg(pl.all()).iter_rows())

@@ -1,0 +1,170 @@
+"""`uptake attributes`: guess users' attributes from what they post."""
+
+import functools
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter, validators
+
+from streams.attributes.options import ContextOptions, CorpusOptions, Count, LabelOptions, ModelOptions, Share
+from streams.errors import UptakeError
+from streams.reading.options import ReadOptions
+
+attributes = App(
+    name="attributes",
+    help="Infer users' attributes from their posts. These are guesses, and some concern legally protected data.",
+)
+
+_READING, _CONTEXT, _MODEL = ReadOptions(), ContextOptions(), ModelOptions()
+
+
+@attributes.command
+def train(
+    *,
+    users: CorpusOptions,
+    labelling: LabelOptions,
+    model: Path,
+    update: Annotated[bool, Parameter(negative=())] = False,
+    options: ModelOptions = _MODEL,
+    context: ContextOptions = _CONTEXT,
+    reading: ReadOptions = _READING,
+) -> None:
+    """Learn an attribute from labelled users.
+
+    Parameters
+    ----------
+    model
+        The folder to save the model in. It can hold several attributes.
+    update
+        Go on from the saved model, instead of replacing it.
+    """
+    from models.attributes.targets import Numbers
+    from streams.attributes.console import explained, say
+    from streams.attributes.context import read_context
+    from streams.attributes.guessing import check_context
+    from streams.attributes.store import load_models, save_model
+    from streams.attributes.training import training_set
+
+    if model.exists() and not model.is_dir():
+        raise UptakeError(f"--model needs a folder, and {model} is a file")
+    earlier = load_models(model, labelling.attribute)[0] if update else None
+    known, lesson = read_context(context), training_set(users, labelling, reading, options, earlier)
+    check_context(lesson.start, known)
+    with explained(labelling.attribute):
+        learnt = lesson.start.model.learn(lesson.authors, lesson.labels, known)
+    path = save_model(replace(lesson.start, model=learnt), model)
+    target = learnt.target
+    kind = f"a number, ±{target.tolerance:g}" if isinstance(target, Numbers) else ", ".join(target.names)
+    say(f"Learnt {labelling.attribute} ({kind}) from {len(lesson.authors):,} users, and saved {path}")
+
+
+@attributes.command
+def predict(
+    *,
+    users: CorpusOptions,
+    model: Path,
+    out: Path,
+    attribute: str | None = None,
+    min_confidence: Share = 0.0,
+    labels: Path | None = None,
+    context: ContextOptions = _CONTEXT,
+    reading: ReadOptions = _READING,
+) -> None:
+    """Write user, attribute, value and confidence for everyone who has posted.
+
+    Parameters
+    ----------
+    model
+        A folder from `uptake attributes train`.
+    out
+        The table to write: CSV, TSV or Parquet.
+    attribute
+        Only this one of the folder's attributes.
+    min_confidence
+        Leave the value empty below this confidence.
+    labels
+        The known labels, for a model trained with --edges.
+    """
+    from models.attributes.evidence import BLOCK
+    from streams.attributes.console import say
+    from streams.attributes.corpus import read_corpus
+    from streams.attributes.guessing import load_guessers
+    from streams.reading.tables import TableWriter
+
+    guessers = load_guessers(model, attribute, context, labels, min_confidence)
+    corpus = functools.cache(lambda preparation: read_corpus(users.posts, users.profiles, reading, preparation))
+    rows = abstentions = 0
+    with TableWriter(out) as writer:
+        for guesser in guessers:
+            preparation = guesser.saved.preparation
+            authors = corpus(replace(preparation, hidden=(), hides_ages=False)).authors(preparation)
+            while batch := list(islice(authors, BLOCK)):
+                guesses = guesser.guess(batch)
+                writer.write(guesses)
+                rows, abstentions = rows + len(guesses), abstentions + guesses["value"].null_count()
+        if not rows:
+            raise UptakeError("no user has an original post in a language that the model reads")
+    say(f"Wrote {rows - abstentions:,} guesses and {abstentions:,} abstentions to {out}")
+
+
+@attributes.command
+def evaluate(
+    *,
+    users: CorpusOptions,
+    labelling: LabelOptions,
+    model: Path | None = None,
+    folds: Annotated[int, Parameter(validator=validators.Number(gte=2))] = 5,
+    repeats: Count = 1,
+    report: Path | None = None,
+    options: ModelOptions = _MODEL,
+    context: ContextOptions = _CONTEXT,
+    reading: ReadOptions = _READING,
+) -> None:
+    """Measure accuracy, calibration and coverage, on folds split by author.
+
+    Parameters
+    ----------
+    model
+        Test this saved model, on the labelled users that it has not learnt from, instead of training on folds.
+    folds
+        How many parts to split the users into.
+    repeats
+        How many different splits to pool.
+    report
+        A folder for the plot of accuracy against coverage, the figures and each guess.
+    """
+    from streams.attributes.context import read_context
+    from streams.attributes.report import show_trial, write_report
+    from streams.attributes.store import load_models
+    from streams.attributes.training import training_set
+    from streams.attributes.trials import put_to_test
+
+    earlier = load_models(model, labelling.attribute)[0] if model else None
+    known, lesson = read_context(context), training_set(users, labelling, reading, options, earlier)
+    trial = put_to_test(lesson, known, folds, repeats)
+    show_trial(labelling.attribute, trial)
+    if report:
+        write_report(labelling.attribute, trial, report)
+
+
+@attributes.command(name="labels")
+def write_labels(*, users: CorpusOptions, labelling: LabelOptions, out: Path, reading: ReadOptions = _READING) -> None:
+    """Write the labels that profiles declare, with the source of each, to check them before training.
+
+    Parameters
+    ----------
+    out
+        The table to write. `train --labels` reads it, and hides the sources that it names.
+    """
+    import polars as pl
+
+    from streams.attributes.labels import SOURCE
+    from streams.attributes.preparation import Preparation
+    from streams.attributes.training import labelled_corpus
+    from streams.reading.tables import write_table
+
+    _, labels = labelled_corpus(users, labelling, reading, Preparation(max_posts=1))
+    rows = [(user, labelling.attribute, label.value, label.source or None) for user, label in labels.items()]
+    write_table(pl.DataFrame(rows, dict.fromkeys(["user", "attribute", "value", SOURCE], pl.String), orient="row"), out)
