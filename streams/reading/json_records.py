@@ -24,9 +24,11 @@ def is_json(source: Source) -> bool:
 def json_records(source: Source, reject: Reject) -> tuple[str, Iterator[Batch]]:
     """The name of the file's layout, and its records."""
     opening = source.opening().lstrip()
-    if not opening.startswith("[") and (_ONE_LINE_OBJECT.search(opening) or not re.search(r"^\s*\{\s*\n", opening)):
-        return "JSON Lines", _lines(source)
-    return "JSON", _Documents(source.text(), reject).batches()
+    indented = re.match(r"\{\s*\n", opening) and not _ONE_LINE_OBJECT.search(opening)
+    run_together = '}{"' in opening.partition("\n")[0]
+    if opening.startswith("[") or indented or run_together:
+        return "JSON", _Documents(source.text(), reject).batches()
+    return "JSON Lines", _lines(source)
 
 
 def _blocks(source: Source) -> Iterator[bytes]:

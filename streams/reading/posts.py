@@ -13,11 +13,14 @@ from streams.reading.options import TopicKind
 MAX_ID_LENGTH = 512
 ROUNDED = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
 """What a spreadsheet leaves of a long number: 1.23E+17."""
+_GROUPED = r"^\d{1,3}(?:(?:[,\xa0\u202f]\d{3}){2,}|(?:\.\d{3}){2}|(?:\.\d{3}){4,})$"  # Spares IP addresses.
+MANGLED = f"{ROUNDED}|{_GROUPED}"
+"""An id that has been treated as a number."""
 
 Id = str | int | float
 """A float is never a sound id, but it is let in so that it can be refused by name."""
 
-_is_rounded = re.compile(ROUNDED).match
+_is_mangled = re.compile(MANGLED).match
 
 
 class Mention(NamedTuple):
@@ -125,19 +128,22 @@ def exact_id(value: Id | None) -> str:
     """A user's or a post's id as a string, unless it has lost digits on its way here."""
     if isinstance(value, str) and value.isalnum() and len(value) <= MAX_ID_LENGTH:
         return value
-    if isinstance(value, float):
-        if not value.is_integer() or abs(value) >= 1e11:
-            raise ValueError(f"an id has been rounded to a floating-point number ({value}); send ids as strings")
-        value = int(value)
     text = "" if value is None else str(value).strip()
     if not text:
         raise ValueError("the post has no user")
     if len(text) > MAX_ID_LENGTH:
         raise ValueError(f"an id is longer than {MAX_ID_LENGTH} characters")
-    if _is_rounded(text):
-        raise ValueError(rounded_id(text))
+    # Data frames write whole numbers this way, and up to 15 digits come through unharmed.
+    is_float = text.endswith(".0") and text[:-2].isdecimal()
+    if is_float and len(text) <= 17:
+        return text[:-2]
+    if is_float or isinstance(value, float):
+        raise ValueError(f"an id has been rounded to a floating-point number ({text}); keep ids as strings")
+    if _is_mangled(text):
+        raise ValueError(mangled_id(text))
     return text
 
 
-def rounded_id(text: str) -> str:
-    return f"a spreadsheet has rounded an id ({text}); export the file again with the column as text"
+def mangled_id(text: str) -> str:
+    harm = "rounded" if re.match(ROUNDED, text) else "reformatted"
+    return f"a spreadsheet has {harm} an id ({text}); export the file again with the column as text"

@@ -36,7 +36,7 @@ def cause_of(error: BaseException) -> str:
     """Why a record was refused, for people."""
     if isinstance(error, RecursionError):
         return "the record is nested too deeply"
-    if isinstance(error, UnicodeError):
+    if isinstance(error, UnicodeError) or str(error).startswith("Invalid UTF-8"):
         return NOT_UTF8
     if isinstance(error, msgspec.ValidationError):
         return f"a field is missing or has the wrong type ({error})"

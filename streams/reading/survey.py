@@ -106,7 +106,9 @@ class People:
         A mention that is only a handle goes to the author who has that handle, if there is one.
         """
         at_handle = "@" + pl.coalesce("handle", "user").str.to_lowercase()
-        owners = self.profiles().select("platform", "user", spelled=at_handle).unique(["platform", "spelled"], keep="first")
+        owners = (
+            self.profiles().select("platform", "user", spelled=at_handle).unique(["platform", "spelled"], keep="first")
+        )
         spelled, by_handle = pl.col("spelled"), pl.col("target").str.starts_with("@")
         return (
             self._mentions.table()

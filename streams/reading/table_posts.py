@@ -11,7 +11,7 @@ from streams.reading.fields import field_names, named_fields
 from streams.reading.headers import find_header, first_line, match_columns
 from streams.reading.options import ReadOptions
 from streams.reading.platforms.plain import NOT_REPOSTS
-from streams.reading.posts import MAX_ID_LENGTH, POST_SCHEMA, ROUNDED, exact_id
+from streams.reading.posts import MAX_ID_LENGTH, POST_SCHEMA, MANGLED, exact_id
 from streams.reading.rows import LINE, ParquetRows, Reject, text_rows
 from streams.reading.sources import Source
 from streams.reading.times import Clock
@@ -92,8 +92,8 @@ class PostTable:
     def _convert(self, rows: pl.DataFrame, latest_ms: int) -> pl.DataFrame:
         cells = _Cells(rows)
         for name in sorted({"user", "id"}.intersection(rows.columns), reverse=True):
-            doubtful = rows[name].str.contains(ROUNDED) | (rows[name].str.len_bytes() > MAX_ID_LENGTH)
-            cells.amend(rows[name], doubtful.fill_null(name == "user"), name, exact_id)
+            doubtful = rows[name].str.contains(rf"{MANGLED}|\.0$") | (rows[name].str.len_bytes() > MAX_ID_LENGTH)
+            rows = rows.with_columns(cells.amend(rows[name], doubtful.fill_null(name == "user"), name, exact_id))
 
         times = self._clock.read_common(rows["timestamp"], latest_ms)
         unread = times.is_null() if self._needs_time else times.is_null() & rows["timestamp"].is_not_null()

@@ -10,7 +10,7 @@ from xopen import xopen
 
 from streams.errors import UptakeError
 from streams.reading.headers import COMMENTS, Layout, Names, find_bare_list, find_header, first_line, match_columns
-from streams.reading.posts import ROUNDED, rounded_id
+from streams.reading.posts import MANGLED, mangled_id
 from streams.reading.rows import LINE, NEEDS_GUARD, ParquetRows, text_rows
 from streams.reading.sources import Source, open_source
 
@@ -46,8 +46,8 @@ def read_table(
         for (line,) in table.filter(pl.col(name).is_null()).select(LINE).head(1).rows():
             refuse(line, f"the row has no {name}")
     for name in required.keys() - {"text"}:
-        for line, value in table.filter(pl.col(name).str.contains(ROUNDED)).select(LINE, name).head(1).rows():
-            refuse(line, rounded_id(value))
+        for line, value in table.filter(pl.col(name).str.contains(MANGLED)).select(LINE, name).head(1).rows():
+            refuse(line, mangled_id(value))
     return table.drop(LINE)
 
 

@@ -1,7 +1,7 @@
 """Bluesky's Jetstream events, post views and feed items."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 from msgspec import Struct, field
@@ -63,7 +63,7 @@ class Record(Content, kw_only=True, rename="camel"):
         """The client sets `createdAt`. If that is well after the server saw the post, the server is right."""
         claimed = _seconds(self.created_at)
         if seen is not None and (claimed is None or claimed > seen + FUTURE_ALLOWANCE_MS / 1000):
-            return datetime.fromtimestamp(seen, UTC).isoformat()
+            return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seen)).isoformat()
         return self.created_at
 
 

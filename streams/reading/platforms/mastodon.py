@@ -1,34 +1,21 @@
 """Mastodon's statuses and boosts."""
 
+import html
+import re
 from collections.abc import Sequence
-from html.parser import HTMLParser
 
 from msgspec import Struct
 
 from streams.reading.posts import Mention, Post, Profile, Shape
 
+# Servers sanitise what they send down to a few plain tags, which needs no parser.
+_BREAK = re.compile(r"<br ?/?>|</p>")
+_TAG = re.compile(r"<[^<>]*>")
+_HASHTAG_OR_MENTION = re.compile(r' (?:class|rel)="[^"]*\b(?:mention|hashtag|tag)\b')
 
-class _Markup(HTMLParser):
-    """The text of a status's HTML, and its links other than hashtags and mentions."""
 
-    def __init__(self, markup: str) -> None:
-        super().__init__()
-        self._parts: list[str] = []
-        self.links: list[str] = []
-        self.feed(markup)
-        self.close()
-        self.text = "".join(self._parts).strip()
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = {name: value or "" for name, value in attrs}
-        roles = f"{attributes.get('class', '')} {attributes.get('rel', '')}".split()
-        if tag in ("p", "br"):
-            self._parts.append("\n")
-        elif tag == "a" and not {"mention", "hashtag", "tag"}.intersection(roles):
-            self.links.append(attributes.get("href", ""))
-
-    def handle_data(self, data: str) -> None:
-        self._parts.append(data)
+def _text_of(markup: str) -> str:
+    return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip()
 
 
 class Account(Struct, gc=False):
@@ -53,7 +40,7 @@ class Account(Struct, gc=False):
 
     def profile(self) -> Profile:
         counts = self.followers_count, self.following_count, self.statuses_count
-        return Profile(self.display_name, self.note and _Markup(self.note).text, None, *counts)
+        return Profile(self.display_name, self.note and _text_of(self.note), None, *counts)
 
 
 class Tag(Struct, gc=False):
@@ -71,7 +58,7 @@ class Status(Shape, kw_only=True):
     reblog: "Status | None" = None
 
     def words(self) -> str:
-        return _Markup(self.content or "").text
+        return _text_of(self.content or "")
 
     def spoken(self) -> str | None:
         return self.language
@@ -80,7 +67,8 @@ class Status(Shape, kw_only=True):
         return super().tagged() if self.tags is None else [tag.name for tag in self.tags]
 
     def linked(self) -> list[str]:
-        return _Markup(self.content or "").links
+        links = (tag for tag in _TAG.findall(self.content or "") if not _HASHTAG_OR_MENTION.search(tag))
+        return [html.unescape(url) for tag in links for url in re.findall(r' href="([^"]*)', tag)]
 
     def mentioned(self) -> list[Mention]:
         return [account.mention() for account in self.mentions]

@@ -1,0 +1,126 @@
+"""`uptake inspect`: what files or a topic hold."""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from streams.errors import UptakeError
+from streams.reading.options import ReadOptions
+
+if TYPE_CHECKING:
+    from streams.reading.summary import Summary
+    from streams.reading.survey import Census
+
+TOP_HASHTAGS = 10
+_DEFAULT_READING = ReadOptions()
+
+
+def inspect(
+    *files: Path,
+    out: Path | None = None,
+    profiles: Path | None = None,
+    mentions: Path | None = None,
+    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+    reading: ReadOptions = _DEFAULT_READING,
+) -> None:
+    """Report what files or a topic hold: format, posts, users, hashtags, time span and what was skipped.
+
+    Parameters
+    ----------
+    files
+        Posts as JSON, CSV, TSV or Parquet, compressed or not; - is standard input.
+    out
+        Write the adoptions here, in time order: user, hashtag, timestamp (Unix seconds).
+    profiles
+        Write a row for each author here, for `uptake match`.
+    mentions
+        Write the mention graph here, for `uptake communities` and `uptake match`: source, target, weight.
+    as_json
+        Print the report as JSON.
+    """
+    import polars as pl
+
+    from streams.reading.files import adoptions_of, read_adoptions, read_posts
+    from streams.reading.ordering import in_time_order
+    from streams.reading.summary import Summary
+    from streams.reading.survey import Census, People
+    from streams.reading.tables import TableWriter, write_table
+
+    outputs = [path for path in (out, profiles, mentions) if path]
+    _refuse_overwriting(files, outputs)
+    summary, census = Summary(), Census()
+    people = People() if profiles or mentions else None
+    if people:
+        batches = in_time_order(read_posts(files, reading, summary, needs_time=True))
+    else:
+        batches = read_adoptions(files, reading, summary)
+
+    with TableWriter(out) if out else contextlib.nullcontext() as events:
+        if events:
+            events.write(pl.DataFrame(schema={"user": pl.String, "hashtag": pl.String, "timestamp": pl.Int64}))
+        for batch in batches:
+            if people:
+                people.add(batch)
+            fresh = census.add(adoptions_of(batch) if people else batch)
+            if events:
+                events.write(fresh.select("user", "hashtag", timestamp=pl.col("time") // 1000))
+    if people and profiles:
+        write_table(people.profiles(), profiles)
+    if people and mentions:
+        write_table(people.mention_graph(), mentions)
+
+    report = _report(summary, census)
+    screen = sys.stderr if Path("-") in outputs else sys.stdout
+    text = json.dumps(report, indent=2) if as_json else _for_people(report)
+    print(text.encode(screen.encoding or "utf-8", "backslashreplace").decode(screen.encoding or "utf-8"), file=screen)
+
+
+def _refuse_overwriting(files: tuple[Path, ...], outputs: list[Path]) -> None:
+    taken = {path.resolve() for path in files if path != Path("-")}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise UptakeError(f"{path} is already an input or another output; choose another name")
+        taken.add(path.resolve())
+
+
+def _report(summary: "Summary", census: "Census") -> dict[str, Any]:
+    from streams.reading.times import iso
+
+    hashtags = census.hashtags()
+    return {
+        "formats": summary.formats,
+        "posts": summary.posts,
+        "adoptions": census.adoptions,
+        "users": census.users(),
+        "hashtags": hashtags.height,
+        "first": None if census.first_ms is None else iso(census.first_ms),
+        "last": None if census.last_ms is None else iso(census.last_ms),
+        "top_hashtags": dict(hashtags.head(TOP_HASHTAGS).rows()),
+        "without_hashtags": summary.without_hashtags,
+        "repeated_adoptions": census.repeats,
+        "notices": summary.notices,
+        "deleted_accounts": len(summary.deleted),
+        "rejected": summary.rejected,
+        "problems": summary.skipped(),
+    }
+
+
+def _for_people(report: dict[str, Any]) -> str:
+    from streams.reading.summary import printable
+
+    def counts(*keys: str) -> list[tuple[str, str]]:
+        return [(key.replace("_", " ").capitalize(), f"{report[key]:,}") for key in keys]
+
+    rows = [("Format", f"{kind} ({name})") for name, kind in report["formats"].items()]
+    rows += counts("posts", "adoptions", "users", "hashtags")
+    if report["first"]:
+        doubt = "; if these are not relative times, pass --time-unit" if report["first"] < "1971" else ""
+        rows.append(("Time span", f"{report['first']} to {report['last']}{doubt}"))
+        rows.append(("Most adopted", ", ".join(f"{tag[:60]} ({n:,})" for tag, n in report["top_hashtags"].items())))
+    rows += counts("without_hashtags", "repeated_adoptions", "notices", "deleted_accounts", "rejected")
+    lines = [f"{label:<20}{printable(value)}" for label, value in rows]
+    return "\n".join([*lines, *(f"  {problem}" for problem in report["problems"])])
