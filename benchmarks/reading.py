@@ -7,6 +7,7 @@ import argparse
 import csv
 import gzip
 import json
+import re
 import tempfile
 import time
 import unicodedata
@@ -106,6 +107,21 @@ def table_rows(trolls: Path, events: pl.DataFrame, folder: Path) -> Iterator[Row
     yield "CSV, shuffled, ISO 8601", len(events), lambda: read(shuffled), lambda: csv_table(shuffled, from_iso)
 
 
+def text_rows(data: Path) -> Iterator[Row]:
+    posts = data / "attributes/congress/posts.csv.gz"
+
+    def csv_texts() -> list[tuple]:
+        with gzip.open(posts, "rt", encoding="utf-8", newline="") as file:
+            rows = [
+                (user, folded(tag), datetime.fromisoformat(when).timestamp())
+                for user, when, text in islice(csv.reader(file), 1, None)
+                for tag in re.findall(r"#(\w+)", text)
+            ]
+        return sorted(rows, key=lambda row: row[2])
+
+    yield "CSV, gzip, hashtags in text (peer: `#\\w+`)", pl.read_csv(posts).height, lambda: read(posts), csv_texts
+
+
 def conformance(data: Path) -> str:
     groups = yaml.safe_load((data / "formats/twitter-text/extract.yml").read_text("utf-8"))["tests"]
     cases = [case for name, cases in groups.items() if name.startswith("hashtags") for case in cases]
@@ -130,7 +146,7 @@ def main() -> None:
     print("| Input | Uptake, per CPU-second | Standard library | Ratio |\n|---|---:|---:|---:|")
     with tempfile.TemporaryDirectory() as folder:
         rows = [*tweet_rows(options.data), *plain_rows(events), *table_rows(trolls, events, Path(folder))]
-        for name, count, *both in rows:
+        for name, count, *both in [*rows, *text_rows(options.data)]:
             rounds = [[cpu_seconds(work) for work in both] for _ in range(options.rounds)]
             ours, peer = (count / min(seconds) for seconds in zip(*rounds, strict=True))
             print(f"| {name} | {ours:,.0f} | {peer:,.0f} | {ours / peer:.2f} |", flush=True)

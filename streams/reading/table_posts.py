@@ -11,7 +11,7 @@ from streams.reading.fields import field_names, named_fields
 from streams.reading.headers import find_header, first_line, match_columns
 from streams.reading.options import ReadOptions
 from streams.reading.platforms.plain import NOT_REPOSTS
-from streams.reading.posts import MAX_ID_LENGTH, POST_SCHEMA, MANGLED, exact_id
+from streams.reading.posts import MANGLED, MAX_ID_LENGTH, POST_SCHEMA, exact_id
 from streams.reading.rows import LINE, ParquetRows, Reject, text_rows
 from streams.reading.sources import Source
 from streams.reading.times import Clock

@@ -21,7 +21,7 @@ _SPREADSHEET_DAYS = (30_000, 60_000)  # 1982 to 2064
 _NUMBER = r"^-?\d+(?:[.,]\d+)?$"
 _ROUNDED = r"^\d(?:[.,]\d{1,8})?[eE]\+?\d+$"
 _COMPACT_DATE = r"^(?:19[7-9]|20\d)\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?$"
-_DAY_AND_MONTH = r"^(\d\d?)[/-](\d\d?)[/-]\d\d"
+_DAY_AND_MONTH = r"(?:^|\s)(\d\d?)[/ -](\d\d?)[/ -]\d\d"
 _TWITTER = "%a %b %d %H:%M:%S %z %Y"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ISO_ENDINGS = ["Z", "", "%.fZ", "%.f", "%.f%#z"]
@@ -90,8 +90,8 @@ class Clock:
 
         if re.match(_ROUNDED, text):
             raise ValueError(f"a spreadsheet has rounded the time ({text}); export the column with all its digits")
-        order = "dmy" if re.match(r"\d\d?\.\d\d?\.", text) else None
-        if numbers := re.match(_DAY_AND_MONTH, text):
+        order = "dmy" if re.search(r"(?:^|\s)\d\d?\. ?\d\d?\.", text) else None
+        if numbers := re.search(_DAY_AND_MONTH, text):
             first, second = map(int, numbers.groups())
             order = self.order
             if not order and first != second and max(first, second) <= 12:
@@ -107,7 +107,8 @@ class Clock:
             )
         except (ValueError, ArithmeticError):
             moment = None
-        if moment is None or moment != again:
+        shows_order = order or numbers or re.search(rf"^\d{{4}}\D|{'|'.join(_MONTHS)}", text, re.IGNORECASE)
+        if moment is None or moment != again or not shows_order:
             raise ValueError(f"the time is not a date that Uptake knows ({text[:40]}); use ISO 8601 or Unix seconds")
         return moment
 

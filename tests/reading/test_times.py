@@ -65,6 +65,8 @@ def test_written_times_come_back(times_in, moments, form):
     ("spelling", "cause"),
     [
         ("01/02/2014", "--date-order"),
+        ("09:46 01/02/2014", "--date-order"),
+        ("Fri 010214", "not a date"),
         ("1.396E+12", "rounded the time"),
         ("09:46", "not a date"),
         ("March 2014", "not a date"),
