@@ -1,0 +1,1 @@
+"""Overlapping communities: label propagation, then membership by likelihood. `detect.py` tells the whole story."""
