@@ -11,7 +11,7 @@ from streams.reading import topics
 from streams.reading.options import TopicKind
 
 MAX_ID_LENGTH = 512
-ROUNDED = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
+ROUNDED = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)0*[1-9]\d*$"
 """What a spreadsheet leaves of a long number: 1.23E+17."""
 _GROUPED = r"^\d{1,3}(?:(?:[,\xa0\u202f]\d{3}){2,}|(?:\.\d{3}){2}|(?:\.\d{3}){4,})$"  # Spares IP addresses.
 MANGLED = f"{ROUNDED}|{_GROUPED}"

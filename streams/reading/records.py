@@ -53,7 +53,7 @@ class _Simplest(msgspec.Struct, gc=False, forbid_unknown_fields=True):
 
 
 _decode_simplest = msgspec.json.Decoder(_Simplest).decode
-_needs_a_look = re.compile(r"\s|[eE]\+|\d[.,]\d").search
+_needs_a_look = re.compile(r"[\s+.,]").search  # Whatever `exact_id` would change or refuse has one of these.
 
 
 class Parser:
