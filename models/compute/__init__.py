@@ -1,0 +1,1 @@
+"""What the engine's kernels are built from: compilation, memory, vector instructions and chance."""

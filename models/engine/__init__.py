@@ -1,0 +1,1 @@
+"""The engine: a deterministic function from a sequence of adoptions to a sequence of predictions."""

@@ -1,0 +1,142 @@
+"""Earlier cascades that share adopters with this one vote for their other adopters.
+
+There are sixteen kinds of vote, one per lane, so casting them all costs one addition. The ranker learns which count.
+Every loop has a fixed bound, so a prediction costs the same however long the history grows.
+"""
+
+import numpy as np
+
+from models.compute.algebra import f32
+from models.compute.arrays import Record
+from models.compute.compiling import kernel
+from models.compute.lanes import load, multiply_add, prefetch, spread, store
+from models.compute.selection import select
+from models.scoring.desk import SIMILAR, Desk, slot_of
+from models.stream.cascades import Cascades
+from models.stream.lists import Pool, row_of, value_of
+from models.stream.names import NOBODY
+from models.stream.users import DAY, HISTORY, Users
+
+VOTED = 96
+"""How many of its adopters a similar cascade votes for: those who came at about the seeds' place."""
+LEADS, LEAD_HISTORY = 4, 24
+"""How many of the latest seeds are followed into how many of their latest cascades, to see who came right after."""
+
+# The kinds of vote. With o shared seeds and n adopters, a cascade's closeness is o²/n.
+MANY, CLOSE, CLOSER, OVERLAPPING = 0, 1, 2, 3  # 1, closeness, closeness², o⁴
+EARLY, LATEST, RARE, FRESH = 4, 5, 6, 7  # seeds count more if early in both, new here, seldom active, or lately there
+RECENT, ONGOING, YOUNG = 8, 9, 10  # the cascade gained an adopter lately, very lately, or began lately
+AFTERWARDS, NEARBY = 11, 12  # only for those who came after the seeds, or within a few places of them
+SUCCESSOR, ADJACENT, SIMULTANEOUS = 13, 14, 15  # next after a lead, near one in place, near one in time
+
+# The columns of `Desk.shared`, besides EARLY, LATEST, RARE and FRESH.
+OVERLAP, PLACE = 0, 1
+# The rows of `Desk.ballots`: what a cascade gives its adopters, by where they came, and the sum of all ballots.
+BEFORE, JUST_BEFORE, JUST_AFTER, AFTER, TOTAL = range(5)
+
+
+@kernel
+def find_similar(desk: Desk, pool: Pool, users: Users, cascades: Cascades, cascade: int, size: int) -> None:
+    """Pick the other cascades that share the most seeds for their size."""
+    slots, shared, entries = desk.cascade_slots, desk.shared, pool.entries
+    count = 1
+    for seed in range(desk.tally.seeds):
+        history = users.history[desk.seeds[seed]]
+        latest = f32(0.6) ** seed
+        rare = f32(1 / np.sqrt(users.rows[desk.seeds[seed]].adoptions + 1))
+        for back in range(min(history.size, HISTORY)):
+            packed = entries[history.start + history.size - 1 - back]
+            other, place = row_of(packed), value_of(packed)
+            slot = slots[other]
+            if slot == 0:
+                slot = slots[other] = count
+                desk.cascades[slot] = other
+                store(shared, slot, 0, spread(0))
+                prefetch(cascades.adopters, other)
+                count += 1
+            shared[slot, OVERLAP] += f32(1)
+            shared[slot, PLACE] += f32(place)
+            shared[slot, EARLY] += f32(2) / f32(2 + max(place, size - 1 - seed))
+            shared[slot, LATEST] += latest
+            shared[slot, RARE] += rare
+            shared[slot, FRESH] += f32(8) / f32(8 + back)
+    desk.merits[0] = 0
+    for slot in range(1, count):
+        other = desk.cascades[slot]
+        slots[other] = 0
+        adopters, overlap = f32(cascades.adopters[other].size), shared[slot, OVERLAP]
+        merit = overlap * (f32(0.3) * overlap + shared[slot, FRESH]) / np.sqrt(adopters + f32(4))
+        desk.merits[slot] = merit if adopters > overlap and other != cascade else 0
+    desk.tally.similar = select(desk.merits, count, SIMILAR, desk.similar)
+    for slot in desk.similar[: desk.tally.similar]:
+        prefetch(cascades.rows, desk.cascades[slot])
+        prefetch(entries, cascades.adopters[desk.cascades[slot]].start)
+
+
+@kernel
+def vote_similar(desk: Desk, pool: Pool, cascades: Cascades, now: float) -> None:
+    store(desk.ballots, TOTAL, 0, spread(1e-9))
+    for slot in desk.similar[: desk.tally.similar]:
+        adopters = cascades.adopters[desk.cascades[slot]]
+        _fill_ballots(desk, slot, cascades.rows[desk.cascades[slot]], f32(adopters.size), now)
+        place = int(desk.shared[slot, PLACE] / desk.shared[slot, OVERLAP])
+        at = max(0, min(place - VOTED // 3, adopters.size - VOTED))
+        last = min(adopters.size, at + VOTED)
+        for kind, end in enumerate((place - 6, place, place + 8, last)):
+            ballot = load(desk.ballots, kind, 0)
+            while at < min(end, last):
+                voted = slot_of(desk, row_of(pool.entries[adopters.start + at]))
+                store(desk.votes, voted, 0, multiply_add(ballot, spread(1), load(desk.votes, voted, 0)))
+                at += 1
+
+
+@kernel
+def _fill_ballots(desk: Desk, slot: int, other: Record, size: float, now: float) -> None:
+    ballots, ballot, shared = desk.ballots, desk.ballots[JUST_AFTER], desk.shared[slot]
+    overlap, idle = shared[OVERLAP], f32(abs(now - other.last_adoption) / DAY)
+    close = overlap * overlap / size
+    ballot[MANY] = 1
+    ballot[CLOSE] = ballot[NEARBY] = close
+    ballot[CLOSER] = close**2
+    ballot[OVERLAPPING] = overlap**4
+    ballot[EARLY] = shared[EARLY] ** 3
+    ballot[LATEST] = shared[LATEST] ** 2 / np.sqrt(size)
+    ballot[RARE] = shared[RARE] ** 2 / np.sqrt(size)
+    ballot[FRESH] = shared[FRESH] ** 2 / size
+    ballot[RECENT] = close * overlap / (f32(0.1) + idle)
+    ballot[ONGOING] = overlap * overlap / (f32(0.01) + idle)
+    ballot[YOUNG] = close * overlap / (f32(10) + f32(abs(now - other.started) / DAY))
+    ballot[AFTERWARDS] = close * overlap
+    values = load(ballots, JUST_AFTER, 0)
+    for kind in range(TOTAL):
+        store(ballots, kind, 0, values)
+    store(ballots, TOTAL, 0, multiply_add(values, spread(1), load(ballots, TOTAL, 0)))
+    ballots[BEFORE, AFTERWARDS] = ballots[JUST_BEFORE, AFTERWARDS] = ballots[BEFORE, NEARBY] = ballots[
+        AFTER, NEARBY
+    ] = 0
+
+
+@kernel
+def vote_successors(desk: Desk, pool: Pool, users: Users, cascades: Cascades, cascade: int) -> None:
+    """Vote for whoever came next to the latest seeds in their other cascades."""
+    entries = pool.entries
+    for lead in range(min(desk.tally.seeds, LEADS)):
+        history = users.history[desk.seeds[lead]]
+        end = history.start + history.size
+        for packed in entries[max(history.start, end - LEAD_HISTORY) : end]:
+            prefetch(entries, cascades.adopters[row_of(packed)].start + value_of(packed))
+        for back in range(min(history.size, LEAD_HISTORY)):
+            other, place = row_of(entries[end - 1 - back]), value_of(entries[end - 1 - back])
+            if other == cascade or other == NOBODY:  # noqa: SIM109
+                continue
+            adopters = cascades.adopters[other]
+            then = value_of(entries[adopters.start + place])
+            weight = f32(8) / f32((1 + lead) * (8 + back))
+            for at in range(max(0, place - 2), min(adopters.size, place + 5)):
+                neighbour = entries[adopters.start + at]
+                voted = slot_of(desk, row_of(neighbour))
+                desk.votes[voted, SUCCESSOR] += weight / f32(1 + lead) if at == place + 1 + lead else f32(0)
+                desk.votes[voted, ADJACENT] += weight / f32(at - place if at > place else 1 + place - at)
+                desk.votes[voted, SIMULTANEOUS] += weight * f32(10) / f32(10 + abs(value_of(neighbour) - then))
+            for kind in (SUCCESSOR, ADJACENT, SIMULTANEOUS):
+                desk.ballots[TOTAL, kind] += weight

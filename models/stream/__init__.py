@@ -1,0 +1,1 @@
+"""What the engine remembers of the stream: users, cascades and windows."""

@@ -1,0 +1,1 @@
+"""User vectors: how they are learned and searched."""
