@@ -1,0 +1,1 @@
+"""Identity resolution: which accounts of two networks belong to the same person."""

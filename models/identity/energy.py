@@ -1,0 +1,49 @@
+"""The candidates of one round, and the signals whose weighted sum is each one's energy."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.identity.links import Links, Signal
+from models.identity.network import Network
+from models.identity.pairs import Pairs
+from models.identity.profiles import Profiles
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Pairs, with a row of signals each. A weight is the log odds that a unit of its signal adds: minus its energy."""
+
+    pairs: Pairs
+    signals: np.ndarray
+    defaults: np.ndarray
+
+
+@dataclass(frozen=True)
+class Energy:
+    a: Network
+    b: Network
+    profiles: Profiles
+    width: int
+    """How many partners the links put forward for each node."""
+
+    def candidates(self, beliefs: csr_array, fixed: Pairs, blanked: Pairs) -> Candidates:
+        """Candidates for every node outside the `fixed` pairs. The `blanked` pairs' profiles count as empty."""
+        links, alike = Links(self.a, self.b, beliefs), self.profiles.candidates
+        pairs = Pairs.union(alike[~alike.touching(blanked)], Pairs.of(beliefs), links.candidates(fixed, self.width))
+        pairs = pairs[~pairs.touching(fixed)]
+
+        # An account with no links is judged on its profile, and is not marked down for sharing no contacts.
+        linked = (self.a.degrees[pairs.a] > 0) & (self.b.degrees[pairs.b] > 0)
+        readable = ~pairs.touching(blanked)
+        # Last round's belief carries evidence forward, which lets faint matches build on each other.
+        before = pairs.read(beliefs)
+        signals = chain(
+            (signal._replace(values=signal.values * linked) for signal in links.signals(pairs)),
+            (Signal(evidence * readable, 1) for evidence in self.profiles.evidence(pairs)),
+            (Signal(before), Signal(np.sqrt(before))),
+        )
+        values, defaults = zip(*signals, strict=True)
+        return Candidates(pairs, np.stack(values, dtype=np.float32).T, np.array(defaults, float))
