@@ -3,14 +3,15 @@
 import numpy as np
 from numba import njit
 
+from models.compute.chance import scramble
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
 
 @njit(cache=True)
 def mix(key: int, value: int) -> int:
-    """A new 63-bit key from a key and a number, by the SplitMix64 finaliser."""
-    bits = np.uint64(key) + (np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    """A new 63-bit key from a key and a number, as SplitMix64 would draw it."""
+    return scramble(np.uint64(key) + np.uint64(value + 1) * GOLDEN) & (2**63 - 1)  # type: ignore[arg-type]
 
 
 @njit(cache=True)

@@ -16,7 +16,7 @@ from models.communities.workers import Workers, halves, update
 FIRST_NOISE = 0.3
 NOISE_RANGE = (0.02, 0.6)
 
-SMOOTHING = 0.05 * 0.7 * 0.3 ** np.arange(WIDTH)
+SMOOTHING = 0.02 * 0.6 ** np.arange(WIDTH)
 """Added to the observed shares of nodes in 1, 2, ... communities, so that no count becomes impossible."""
 
 

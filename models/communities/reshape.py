@@ -15,7 +15,7 @@ MERGE_FLOW = 0.12
 TWIN_FLOW = 0.04
 """The same for the two halves of a split, which have to prove that they are distinct."""
 
-ALIKE = 0.6
+ALIKE = 0.9
 """Communities also merge when links between them are this dense against links within them. Chance is no yardstick
 for a community that fills most of the graph."""
 

@@ -1,0 +1,1 @@
+"""What `uptake communities` reads and writes, and how it runs on Spark."""
