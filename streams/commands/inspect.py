@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from streams.errors import UptakeError
+from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.reading.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -25,14 +26,16 @@ def inspect(
     profiles: Path | None = None,
     mentions: Path | None = None,
     as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+    sample: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 10_000,
     reading: ReadOptions = _DEFAULT_READING,
+    kafka: KafkaSettings = DEFAULT_KAFKA,
 ) -> None:
     """Report what files or a topic hold: format, posts, users, hashtags, time span and what was skipped.
 
     Parameters
     ----------
     files
-        Posts as JSON, CSV, TSV or Parquet, compressed or not; - is standard input.
+        Posts as JSON, CSV, TSV or Parquet, compressed or not; - is standard input. With none, the tweet topic.
     out
         Write the adoptions here, in time order: user, hashtag, timestamp (Unix seconds).
     profiles
@@ -41,6 +44,8 @@ def inspect(
         Write the mention graph here, for `uptake communities` and `uptake match`: source, target, weight.
     as_json
         Print the report as JSON.
+    sample
+        How many of a topic's latest records to read.
     """
     import polars as pl
 
@@ -54,7 +59,11 @@ def inspect(
     _refuse_overwriting(files, outputs)
     summary, census = Summary(), Census()
     people = People() if profiles or mentions else None
-    if people:
+    if not files:
+        from streams.reading.sampling import sample_posts
+
+        batches = in_time_order(sample_posts(kafka, sample, reading, summary))
+    elif people:
         batches = in_time_order(read_posts(files, reading, summary, needs_time=True))
     else:
         batches = read_adoptions(files, reading, summary)
@@ -65,7 +74,7 @@ def inspect(
         for batch in batches:
             if people:
                 people.add(batch)
-            fresh = census.add(adoptions_of(batch) if people else batch)
+            fresh = census.add(adoptions_of(batch) if "hashtags" in batch.columns else batch)
             if events:
                 events.write(fresh.select("user", "hashtag", timestamp=pl.col("time") // 1000))
     if people and profiles:

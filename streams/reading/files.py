@@ -27,7 +27,7 @@ from streams.reading.platforms.plain import EXPECTED, Plain
 from streams.reading.posts import ADOPTION_SCHEMA
 from streams.reading.records import Parser
 from streams.reading.sources import Source, open_source
-from streams.reading.summary import Summary, counted
+from streams.reading.summary import Summary
 from streams.reading.table_posts import EXPECTED as EXPECTED_TABLE
 from streams.reading.table_posts import PostTable
 from streams.reading.times import FUTURE_ALLOWANCE_MS
@@ -122,11 +122,7 @@ class _Reading:
         if source.damage:
             own.reject(source.name, source.damage)
         self._summary.absorb(own)
-        if not own.posts and not own.deleted:
-            held = [counted(n, noun) for n, noun in ((own.notices, "notice"), (own.rejected, "bad record")) if n]
-            problem = f"{source.name} holds no posts{', only ' if held else ''}{' and '.join(held)}"
-            expected = EXPECTED if as_json else EXPECTED_TABLE
-            raise UptakeError("\n  ".join([f"{problem}; expected {expected}.", *own.skipped()]))
+        own.require_posts(source.name, EXPECTED if as_json else EXPECTED_TABLE)
 
     def _json(self, source: Source, own: Summary) -> Iterator[pl.DataFrame]:
         parser = Parser(self._options)
@@ -136,7 +132,7 @@ class _Reading:
                 parsed = parser.parse_posts(values, self._now_ms, needs_time=self._needs_time)
             else:
                 parsed = parser.parse(values, self._now_ms)
-            own.add(parsed, lambda index, lines=lines: f"{source.name}, line {lines[index]}")  # type: ignore[misc]
+            own.add(parsed, f"{source.name}, line ", lines)
             yield (parsed.contents if self._detailed else parsed.adoptions).drop("record")
         own.formats[source.name] = ", ".join([layout, *sorted(parser.shapes)])
 

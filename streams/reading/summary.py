@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from streams.errors import UptakeError
 from streams.reading.records import Parsed
 
 MAX_CAUSES = 20
@@ -34,15 +35,15 @@ class Summary:
     def rejected(self) -> int:
         return self.causes.total()
 
-    def add(self, parsed: Parsed, place: Callable[[int], str]) -> None:
-        """Count a parsed batch. `place` says where a record came from, given its index."""
+    def add(self, parsed: Parsed, prefix: str, places: Sequence[object]) -> None:
+        """Count a parsed batch. Each record came from `prefix` followed by its entry in `places`."""
         self.posts += parsed.posts
         self.adoptions += parsed.adoptions.height + int(parsed.contents["hashtags"].list.len().sum())
         self.without_hashtags += parsed.without_hashtags
         self.notices += parsed.notices
         self.deleted.update(user for _, user in parsed.deleted)
         for index, cause in parsed.rejected:
-            self.reject(place(index), cause)
+            self.reject(f"{prefix}{places[index]}", cause)
 
     def reject(self, place: str, cause: str) -> None:
         # Causes put what is particular to one record in brackets.
@@ -63,6 +64,13 @@ class Summary:
         self.causes += other.causes
         for kind, places in other.examples.items():
             self.examples[kind] = [*self.examples.get(kind, ()), *places][:PLACES_PER_CAUSE]
+
+    def require_posts(self, name: str, expected: str) -> None:
+        """Raise if `name`, which this summary covers, gave nothing usable."""
+        if not self.posts and not self.deleted:
+            held = [counted(n, noun) for n, noun in ((self.notices, "notice"), (self.rejected, "bad record")) if n]
+            problem = f"{name} holds no posts{', only ' if held else ''}{' and '.join(held)}; expected {expected}."
+            raise UptakeError("\n  ".join([problem, *self.skipped()]))
 
     def skipped(self) -> list[str]:
         """The first few places for each cause, and how many more there are."""

@@ -52,3 +52,21 @@ def test_an_input_is_never_overwritten(uptake, tmp_path):
     path = save(tmp_path / "a.jsonl", plain())
     assert uptake("inspect", path, "--out", path).code == 1
     assert json.loads(path.read_text()) == plain()
+
+
+def test_a_sample_of_a_topic(uptake, kafka):
+    kafka.create("inspected")
+    kafka.send("inspected", [*(plain(str(n), "old") for n in range(5)), plain("a"), b"torn", plain("b")])
+    result = uptake("inspect", "--broker", kafka.address, "--topics", "inspected", "--sample", 3, "--json")
+    report = json.loads(result.out)
+    assert (report["posts"], report["users"], report["top_hashtags"]) == (2, 2, {"python": 2})
+    assert report["problems"][0].startswith("inspected/0 at offset 6: ")
+
+
+def test_every_partition_is_sampled_and_an_absent_or_empty_topic_is_an_error(uptake, kafka):
+    command = "inspect", "--broker", kafka.address, "--topics", "inspected-wide", "--json"
+    assert "no topic inspected-wide" in uptake(*command).err
+    kafka.create("inspected-wide", partitions=3)
+    assert "holds no posts" in uptake(*command).err
+    kafka.send("inspected-wide", [plain(str(n)) for n in range(30)])
+    assert json.loads(uptake(*command).out)["users"] == 30
