@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter, config
 
+from models.errors import SettingError
 from streams.errors import UptakeError
 
 # The summaries stand here so that `uptake --help` imports no command.
@@ -68,5 +69,7 @@ def configured(
 def main() -> None:
     try:
         app.meta()
-    except (UptakeError, OSError) as error:
+    except (UptakeError, SettingError, OSError) as error:
         sys.exit(f"uptake: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

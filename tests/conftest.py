@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from streams import cli
+from tests.brokers import Kafka, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -36,3 +37,11 @@ def uptake():
         return Result(code, out.getvalue(), err.getvalue())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """One real broker for all tests. Each keeps to topics of its own."""
+    need("java", "mvn")
+    with Kafka(tmp_path_factory.mktemp("kafka")) as broker:
+        yield broker

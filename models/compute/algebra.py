@@ -1,12 +1,14 @@
 """Arithmetic on small float32 matrices whose width is a multiple of `LANES`."""
 
+from typing import Any
+
 import numpy as np
 
 from models.compute.arrays import Array
 from models.compute.compiling import kernel
 from models.compute.lanes import LANES, load, multiply_add, prefetch, spread, store, total
 
-f32 = np.float32
+f32: Any = np.float32
 _ONE = 127 << 23  # the bits of 1.0
 _PER_NAT = (1 << 23) / np.log(2)
 
@@ -66,8 +68,8 @@ def prefetch_row(matrix: Array, row: int) -> None:
 
 @kernel
 def rough_log(x: float) -> float:
-    """ln x for a positive x, to within 0.06, read off the float's bits. It rises with x, and loops over it vectorise."""
-    return f32(np.int32(f32(x).view(np.int32) - _ONE)) * f32(1 / _PER_NAT)  # type: ignore[return-value]
+    """ln x for a positive x, to within 0.06, read off the float's bits. Loops over it vectorise."""
+    return f32(np.int32(f32(x).view(np.int32) - _ONE)) * f32(1 / _PER_NAT)
 
 
 @kernel
@@ -82,4 +84,4 @@ def quick_exp(x: float) -> float:
 
 @kernel
 def sigmoid(x: float) -> float:
-    return f32(1) / (f32(1) + quick_exp(-x))  # type: ignore[return-value]
+    return f32(1) / (f32(1) + quick_exp(-x))

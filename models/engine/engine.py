@@ -1,13 +1,12 @@
 """The engine as Python sees it: names in, predictions out."""
 
 from collections.abc import Collection, Iterable
-from itertools import compress
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from models.compute.arrays import Array, zeros
 from models.engine import eviction, steps
+from models.engine.adoptions import UNKNOWN, Adoptions, Profile
 from models.engine.results import SCHEMA, Candidate, Outcome, Prediction, Results, Walk, moment, prediction_id
 from models.engine.settings import Capacity, EngineSettings
 from models.engine.state import SEGMENT, new_scratch, new_state
@@ -17,33 +16,13 @@ from models.stream.names import NOBODY, Names
 from models.stream.repeats import Repeats
 from models.vectors.index import Generations
 
-Profile = tuple[str | None, str | None]
-"""A handle and a platform."""
-
-
-class Adoptions(NamedTuple):
-    """Parallel columns, with a row for each hashtag of each post. Times are Unix milliseconds."""
-
-    users: list[str]
-    hashtags: list[str]
-    times: Array
-    posts: list[str | None] | None = None
-    profiles: list[Profile] | None = None
-
-    def part(self, start: int, stop: int) -> Self:
-        return self._make(None if column is None else column[start:stop] for column in self)
-
-    def where(self, kept: Array) -> Self:
-        if kept.all():
-            return self
-        return self._make(c[kept] if c is self.times else c and list(compress(c, kept)) for c in self)  # type: ignore[call-overload]
-
 
 class Engine:
     """Learns from adoptions and predicts. What it gives depends on their order, never on how they are batched.
 
     >>> engine = Engine(EngineSettings())
-    >>> engine.take(Adoptions(["dan", "ann", "bob", "cy"], ["tea", "jazz", "jazz", "jazz"], np.arange(4))).predictions[0].candidates[0].user
+    >>> posts = Adoptions(["dan", "ann", "bob", "cy"], ["tea", "jazz", "jazz", "jazz"], np.arange(4))
+    >>> engine.take(posts).predictions[0].candidates[0].user
     'dan'
     """
 
@@ -89,6 +68,12 @@ class Engine:
             results.predictions = [made for made in results.predictions if made.hashtag in self.watchlist]
             results.outcomes = [outcome for outcome in results.outcomes if outcome.hashtag in self.watchlist]
         return results
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels, and go on with any index build, before the first post has to wait for it."""
+        nothing = np.zeros(0, np.int32)
+        steps.take(self.state, self.scratch, nothing, nothing, np.zeros(0, np.int64))
+        self.generations.resume()
 
     def exclude(self, users: Collection[str]) -> None:
         """Never name these users as candidates, but go on learning from them."""
@@ -138,9 +123,9 @@ class Engine:
             return list(map(Candidate, users, scores, probabilities))
         profile = self.profiles.get
         return [
-            Candidate(user, *rest, *profile(user, ()))
-            for user, *rest in zip(users, scores, probabilities, strict=False)
-        ]  # type: ignore[arg-type]
+            Candidate(user, score, probability, *profile(user, UNKNOWN))
+            for user, score, probability in zip(users, scores, probabilities, strict=False)
+        ]
 
     def _last_posts(self) -> Array:
         count = len(self.users.by_row)
@@ -210,7 +195,7 @@ class Engine:
         """Profiles are noted only up to each prediction, so that none shows a handle from a later post."""
         if taken.profiles:
             pairs = zip(taken.users[start:stop], taken.profiles[start:stop], strict=True)
-            self.profiles.update(pair for pair in pairs if pair[1] != (None, None))
+            self.profiles.update(pair for pair in pairs if pair[1] != UNKNOWN)
         return stop
 
 

@@ -36,7 +36,7 @@ def keep_within_budget(engine: "Engine") -> None:
         gone_cascades |= _stalest(cascades, cascades["posts"] > 0, KEPT * budget.cascades)
     if crowded:
         # Half the pool is left free, since lists move to new blocks as they grow.
-        sizes = sum(blocks["room"][: len(cascades)].astype(np.int64) for blocks in _blocks(state)[1:])
+        sizes = np.sum([blocks["room"][: len(cascades)] for blocks in _blocks(state)[1:]], axis=0)
         gone_cascades |= _stalest(cascades, sizes, 0.4 * budget.entries)
         gone_users |= _stalest(users, state.users.history["room"][: len(users)], 0.25 * budget.entries)
     _remove(engine, gone_users, gone_cascades)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from models.errors import SettingError
+
 RANKINGS = ("learned", "min", "average")
 
 
@@ -61,12 +63,12 @@ class EngineSettings:
         }
         for name, (least, most) in limits.items():
             if not least <= getattr(self, name) <= most:
-                raise ValueError(f"--{name.replace('_', '-')} must be between {least:,} and {most:,}")
+                raise SettingError(f"--{name.replace('_', '-')} must be between {least:,} and {most:,}")
         for name, span in (("horizon", self.horizon), ("tau", self.tau)):
             if span is not None and span < timedelta(seconds=1):
-                raise ValueError(f"--{name} must be at least 1s")
+                raise SettingError(f"--{name} must be at least 1s")
         if not re.fullmatch(r"\d+/\d+", self.shard) or self.share[0] >= self.share[1]:
-            raise ValueError("--shard must be i/N with i below N, such as 0/2 or 1/2")
+            raise SettingError("--shard must be i/N with i below N, such as 0/2 or 1/2")
 
     @property
     def share(self) -> tuple[int, int]:

@@ -48,7 +48,7 @@ class State(NamedTuple):
     cascades: Cascades
     windows: Windows
     trainer: Trainer
-    index: Index
+    index: Index  # type: ignore[assignment]
     ranker: Ranker
     ledger: Ledger
     # Scoring has its own chance, so that every shard learns the same vectors.
@@ -71,7 +71,7 @@ def new_state(settings: EngineSettings, room: Capacity) -> State:
         clock=new_clock(),
         users=new_users(room.users),
         cascades=new_cascades(room.cascades),
-        windows=new_windows(room.cascades, settings.tau and settings.tau.total_seconds() or None),
+        windows=new_windows(room.cascades, (settings.tau and settings.tau.total_seconds()) or None),
         trainer=new_trainer(room.users, settings.dimensions, settings.walk_length),
         index=new_index(room.users, settings.indexed_users),
         ranker=new_ranker(settings.seed),

@@ -41,7 +41,7 @@ def measure_nearby(desk: Desk, directions: Array, trainer: Trainer, index: Index
 def closeness(trainer: Trainer, user: int, directions: Array, least: bool) -> float:
     """1 − distance / 2, which is between 0 and 1. It is 0 if the user, or every direction, is untrained."""
     if trainer.effort[user] == 0:
-        return f32(0)  # type: ignore[return-value]
+        return f32(0)
     scale = f32(1) / np.sqrt(dot(trainer.vectors, user, trainer.vectors, user))
     best, total, count = f32(0), f32(0), f32(1e-9)
     for i in range(len(directions)):
@@ -49,4 +49,4 @@ def closeness(trainer: Trainer, user: int, directions: Array, least: bool) -> fl
         if cosine != 0:
             near = f32(1) - np.sqrt(max(f32(0), f32(0.5) - f32(0.5) * cosine))
             best, total, count = max(best, near), total + near, count + f32(1)
-    return best if least else total / count  # type: ignore[return-value]
+    return best if least else total / count

@@ -13,9 +13,9 @@ from models.compute.algebra import f32, quick_exp
 from models.compute.arrays import Array, Record, fields, record, zeros
 from models.compute.chance import below, uniform
 from models.compute.compiling import kernel
+from models.scoring.desk import SHORTLIST, Desk
 from models.scoring.features import ACTIVITY, FEATURES, VECTORS
 from models.scoring.network import Network, learn, new_network, recollect, shrink
-from models.scoring.desk import SHORTLIST, Desk
 from models.scoring.votes import AFTERWARDS, CLOSE, CLOSER, RECENT, SUCCESSOR
 from models.stream.users import DAY
 
@@ -124,4 +124,4 @@ def study(ranker: Ranker, chance: Record) -> None:
 
 @kernel
 def _target(turn: int, output: int) -> float:
-    return f32(0) if turn == 0 else f32(1) if output == LATER else f32(2) / (f32(1) + f32(turn) * f32(turn))  # type: ignore[return-value]
+    return f32(0) if turn == 0 else f32(1) if output == LATER else f32(2) / (f32(1) + f32(turn) * f32(turn))

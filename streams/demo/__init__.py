@@ -1,0 +1,1 @@
+"""`uptake demo`: a synthetic stream, and a view of how the predictions fare."""

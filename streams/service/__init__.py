@@ -1,0 +1,1 @@
+"""`uptake run`: intake and scoring as Faust agents, with their metrics."""

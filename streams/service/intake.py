@@ -1,0 +1,154 @@
+"""Intake: from the source topics to the adoption log. It keeps no state, so any number can share the work."""
+
+import base64
+import time
+from collections import deque
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from confluent_kafka import Message
+
+from streams.frames import to_adoptions
+from streams.kafka import log
+from streams.kafka.clients import Sender
+from streams.kafka.cluster import Cluster
+from streams.kafka.suppression import suppress
+from streams.reading.options import ReadOptions
+from streams.reading.records import Parser
+from streams.service.metrics import IntakeMetrics
+from streams.service.settings import ServiceSettings
+from streams.service.source import Key, Source, Stretch
+
+HEARTBEAT = 1.0
+"""Seconds between reports to the log while nothing arrives."""
+MOST_AHEAD = 300_000
+"""When this many adoptions are ahead of the slowest partition in event time, those furthest ahead are paused."""
+KEPT_BYTES = 500_000
+"""How much of an unreadable record its dead letter keeps."""
+_JUDGED = 200  # about how many of the latest records readiness goes by
+
+
+class DeadLetter(msgspec.Struct):
+    """A record that could not be read: why, where it stood, and its bytes."""
+
+    schema: int
+    reason: str
+    topic: str
+    partition: int
+    offset: int
+    value_base64: str
+    truncated: bool
+
+
+class Round(NamedTuple):
+    read_at: int
+    stretches: dict[Key, Stretch]
+
+
+class Intake:
+    name = "intake"
+
+    def __init__(
+        self, cluster: Cluster, service: ServiceSettings, reading: ReadOptions, metrics: IntakeMetrics
+    ) -> None:
+        self._kafka, self._metrics = cluster.settings, metrics
+        self.topics = cluster.ensure(["log", "dead-letters", "suppressions"], self._kafka.sources)
+        self._sources = {name: self.topics[name] for name in self._kafka.sources}
+        self._parser, self._sender = Parser(reading), Sender(self._kafka, linger_ms=0)
+        self._source = Source(self._kafka, service, self._sources)
+        self._reported_at, self._caught_up = 0.0, dict[Key, bool]()
+        self._ahead: dict[Key, deque[tuple[int, int]]] = {}  # the watermarks and sizes of spans that must be waiting
+        self._paused: set[Key] = set()
+        self._judged = self._rejected = 0.0
+        self._last_reason = ""
+
+    def unready(self) -> str | None:
+        if self._judged >= 10 and self._rejected > 0.9 * self._judged:
+            return f"nearly every record is rejected, most lately for this: {self._last_reason}"
+        return None
+
+    def fetch(self) -> Round | None:
+        stretches = self._source.read(self._paused)
+        caught_up = {key: stretch.behind == 0 for key, stretch in stretches.items()}
+        news = caught_up != self._caught_up or any(stretch.messages for stretch in stretches.values())
+        if (
+            not news
+            and time.monotonic() - self._reported_at < HEARTBEAT
+            and all(s.start == s.end for s in stretches.values())
+        ):
+            return None
+        self._reported_at, self._caught_up = time.monotonic(), caught_up
+        return Round(time.time_ns() // 1_000_000, stretches)
+
+    def handle(self, fetched: Round) -> None:
+        # 1. Parse, and send dead letters and erasures. A crash here repeats some of those.
+        spans = {key: self._parse(key, stretch, fetched.read_at) for key, stretch in fetched.stretches.items()}
+        # 2. Append to the log. A crash from here on repeats spans, which the engine knows by their offsets and drops.
+        sources = {topic.id: topic.partitions for topic in self._sources.values()}
+        batch = log.Batch(log.VERSION, fetched.read_at, sources, list(spans.values()))
+        self._sender.send(self._kafka.own("log"), ((None, value) for value in log.encode(batch)), partition=0)
+        self._sender.flush()
+        # 3. Only now may the source offsets be committed.
+        self._source.acknowledge(fetched.stretches)
+
+        self._paused = self._too_far_ahead(spans)
+        self._metrics.lag.set(sum(stretch.behind or 0 for stretch in fetched.stretches.values()))
+        self._metrics.partitions.set(len(spans))
+        self._metrics.progress.set_to_current_time()
+
+    def close(self, *, cleanly: bool) -> None:
+        self._source.close()
+
+    def _parse(self, key: Key, stretch: Stretch, now_ms: int) -> log.Span:
+        span = log.Span(self._sources[key[0]].id, key[1], stretch.start, stretch.end, stretch.behind == 0)
+        if not (messages := stretch.messages):
+            return span
+        parsed = self._parser.parse(list(map(Message.value, messages)), now_ms)
+        offsets = np.fromiter(map(Message.offset, messages), "<i8", len(messages))
+        span.rows = log.Rows.of(to_adoptions(parsed.adoptions))
+        span.offsets = offsets[parsed.adoptions["record"].to_numpy()].tobytes()
+        if parsed.deleted:
+            suppress(self._sender, self._kafka, [user for _, user in parsed.deleted])
+        if parsed.rejected:
+            letters = (_dead_letter(key, messages[index], reason) for index, reason in parsed.rejected)
+            self._sender.send(self._kafka.own("dead-letters"), letters)
+            self._last_reason = parsed.rejected[-1][1]
+
+        fading = (1 - 1 / _JUDGED) ** len(messages)
+        self._judged = self._judged * fading + len(messages)
+        self._rejected = self._rejected * fading + len(parsed.rejected)
+        self._metrics.records.inc(len(messages))
+        self._metrics.posts.inc(parsed.posts)
+        self._metrics.without_hashtags.inc(parsed.without_hashtags)
+        self._metrics.notices.inc(parsed.notices)
+        self._metrics.dead_letters.inc(len(parsed.rejected))
+        return span
+
+    def _too_far_ahead(self, spans: dict[Key, log.Span]) -> set[Key]:
+        """Which partitions to pause, so that the engine need not hold their adoptions while the slowest catches up."""
+        self._ahead = {key: self._ahead.get(key, deque()) for key in spans}
+        for key, span in spans.items():
+            if span.rows.users:
+                self._ahead[key].append((log.watermark(span.rows.adoptions().times), len(span.rows.users)))
+        busy = [key for key, span in spans.items() if not span.caught_up]
+        reached = {key: self._ahead[key][-1][0] if self._ahead[key] else -1 for key in busy}
+        slowest = min(reached.values(), default=float("inf"))
+        for marks in self._ahead.values():
+            while len(marks) > 1 and marks[0][0] <= slowest:
+                marks.popleft()
+        share = MOST_AHEAD / max(1, len(spans))
+        leads = {key: sum(size for _, size in self._ahead[key]) for key in busy if reached[key] > slowest}
+        # Pausing throws away what was fetched, so a partition stays paused until half its lead is gone.
+        crowded = sum(leads.values()) > MOST_AHEAD
+        return {
+            key
+            for key, lead in leads.items()
+            if (lead > share / 2 if key in self._paused else crowded and lead > share)
+        }
+
+
+def _dead_letter(key: Key, message: Message, reason: str) -> tuple[str, bytes]:
+    value, offset = message.value() or b"", message.offset() or 0
+    letter = DeadLetter(1, reason, *key, offset, base64.b64encode(value[:KEPT_BYTES]).decode(), len(value) > KEPT_BYTES)
+    return f"{key[0]}/{key[1]}/{offset}", msgspec.json.encode(letter)

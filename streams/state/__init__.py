@@ -1,0 +1,1 @@
+"""The state folder: checkpoints, and what they hold besides the engine."""

@@ -1,0 +1,1 @@
+"""HTTP: metrics, health, the query API and the page."""
