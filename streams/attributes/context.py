@@ -14,7 +14,7 @@ EDGE = {"source": ["source", "from", "follower", "user"], "target": ["target", "
 def read_context(options: ContextOptions) -> Context:
     vectors = communities = neighbours = None
     if options.vectors:
-        from streams.state.saved import open_state
+        from streams.state.folder import open_state
 
         vectors = dict(zip(*open_state(options.vectors).user_vectors(), strict=True))
     if options.communities:

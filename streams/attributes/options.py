@@ -11,6 +11,13 @@ Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Several = Parameter(consume_multiple=True)
 
 
+def files_in(*groups: object) -> list[Path]:
+    """Every path that some groups of options name."""
+    values = [value for group in groups for value in vars(group).values()]
+    listed = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return [item for item in listed if isinstance(item, Path)]
+
+
 @Parameter(name="*", group="Users")
 @dataclass(frozen=True, kw_only=True)
 class CorpusOptions:

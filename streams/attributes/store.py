@@ -1,7 +1,6 @@
 """A model folder holds one safetensors file per attribute, with its settings as JSON in the file's header."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -17,6 +16,7 @@ from models.attributes.targets import Categories, Numbers
 from models.attributes.vocabulary import Terms, Vocabulary
 from streams.attributes.preparation import Preparation
 from streams.errors import UptakeError
+from streams.outputs import replacing
 
 VERSION = "1"
 """Covers the file's layout and the features: keys are hashes, so any change to the views needs a new version."""
@@ -55,7 +55,8 @@ def save_model(saved: Saved, folder: Path) -> Path:
     )
     text = msgspec.json.encode(header).decode()
     path = _path(folder, saved.attribute)
-    _write(path, save(arrays, {"version": VERSION, "header": text, "checksum": _checksum(text, arrays)}))
+    with replacing(path) as file:
+        file.write(save(arrays, {"version": VERSION, "header": text, "checksum": _checksum(text, arrays)}))
     return path
 
 
@@ -85,20 +86,6 @@ def _load(path: Path) -> Saved:
     target = header.numbers or header.categories or Categories()
     model = Model(target, header.recipe, header.context, linear, arrays["held_out"], arrays["taught"])
     return Saved(header.attribute, header.preparation, model)
-
-
-def _write(path: Path, content: bytes) -> None:
-    """The old model stays whole until the new one is."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.unfinished")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _path(folder: Path, attribute: str) -> Path:

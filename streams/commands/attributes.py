@@ -4,12 +4,14 @@ import functools
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from streams.attributes.options import ContextOptions, CorpusOptions, Count, LabelOptions, ModelOptions, Share
+from streams.attributes.options import ContextOptions, CorpusOptions, Count, LabelOptions, ModelOptions, Share, files_in
 from streams.errors import UptakeError
+from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
+from streams.outputs import refuse_overwriting
 from streams.reading.options import ReadOptions
 
 attributes = App(
@@ -93,6 +95,7 @@ def predict(
     from streams.attributes.guessing import load_guessers
     from streams.reading.tables import TableWriter
 
+    refuse_overwriting([*files_in(users, context), *filter(None, [labels])], [out])
     guessers = load_guessers(model, attribute, context, labels, min_confidence)
     corpus = functools.cache(lambda preparation: read_corpus(users.posts, users.profiles, reading, preparation))
     rows = abstentions = 0
@@ -165,6 +168,52 @@ def write_labels(*, users: CorpusOptions, labelling: LabelOptions, out: Path, re
     from streams.attributes.training import labelled_corpus
     from streams.reading.tables import write_table
 
+    refuse_overwriting(files_in(users, labelling), [out])
     _, labels = labelled_corpus(users, labelling, reading, Preparation(max_posts=1))
     rows = [(user, labelling.attribute, label.value, label.source or None) for user, label in labels.items()]
     write_table(pl.DataFrame(rows, dict.fromkeys(["user", "attribute", "value", SOURCE], pl.String), orient="row"), out)
+
+
+@attributes.command
+def run(
+    *,
+    model: Path,
+    attribute: str | None = None,
+    min_confidence: Share = 0.0,
+    min_posts: Count = 10,
+    held_posts: Count = 2_000_000,
+    start: Literal["earliest", "latest"] = "earliest",
+    labels: Path | None = None,
+    kafka: KafkaSettings = DEFAULT_KAFKA,
+    context: ContextOptions = _CONTEXT,
+    reading: ReadOptions = _READING,
+) -> None:
+    """Publish guesses to the topic NAME-attributes as users post, and withdraw them on `uptake forget`.
+
+    Parameters
+    ----------
+    model
+        A folder from `uptake attributes train`.
+    attribute
+        Only this one of the folder's attributes.
+    min_confidence
+        Publish a null value below this confidence.
+    min_posts
+        Wait for this many of a user's original posts.
+    held_posts
+        Keep this many posts in memory. Past it, the least recently active users are dropped.
+    start
+        Where to begin the first time.
+    labels
+        The known labels, for a model trained with --edges.
+    """
+    from streams.attributes.guessing import load_guessers
+    from streams.attributes.service import serve
+    from streams.attributes.tracker import Tracker
+    from streams.terminal import start_logging
+
+    if held_posts < min_posts:
+        raise UptakeError("--held-posts must be at least --min-posts")
+    start_logging()
+    guessers = load_guessers(model, attribute, context, labels, min_confidence)
+    serve(Tracker(guessers, min_posts, held_posts), kafka, reading, start)
