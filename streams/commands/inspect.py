@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, validators
 
-from streams.errors import UptakeError
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.reading.options import ReadOptions
+from streams.settings import DEFAULT_READING
 
 if TYPE_CHECKING:
     from streams.reading.summary import Summary
     from streams.reading.survey import Census
 
 TOP_HASHTAGS = 10
-_DEFAULT_READING = ReadOptions()
 
 
 def inspect(
@@ -27,7 +26,7 @@ def inspect(
     mentions: Path | None = None,
     as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
     sample: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 10_000,
-    reading: ReadOptions = _DEFAULT_READING,
+    reading: ReadOptions = DEFAULT_READING,
     kafka: KafkaSettings = DEFAULT_KAFKA,
 ) -> None:
     """Report what files or a topic hold: format, posts, users, hashtags, time span and what was skipped.
@@ -49,26 +48,24 @@ def inspect(
     """
     import polars as pl
 
+    from streams.outputs import STANDARD, refuse_overwriting
     from streams.reading.files import adoptions_of, read_adoptions, read_posts
     from streams.reading.ordering import in_time_order
-    from streams.reading.summary import Summary
     from streams.reading.survey import Census, People
     from streams.reading.tables import TableWriter, write_table
+    from streams.terminal import reading_progress
 
-    outputs = [path for path in (out, profiles, mentions) if path]
-    _refuse_overwriting(files, outputs)
-    summary, census = Summary(), Census()
-    people = People() if profiles or mentions else None
-    if not files:
-        from streams.reading.sampling import sample_posts
+    refuse_overwriting(files, (out, profiles, mentions))
+    census, people = Census(), People() if profiles or mentions else None
+    with reading_progress("Counting") as summary, TableWriter(out) if out else contextlib.nullcontext() as events:
+        if not files:
+            from streams.reading.sampling import sample_posts
 
-        batches = in_time_order(sample_posts(kafka, sample, reading, summary))
-    elif people:
-        batches = in_time_order(read_posts(files, reading, summary, needs_time=True))
-    else:
-        batches = read_adoptions(files, reading, summary)
-
-    with TableWriter(out) if out else contextlib.nullcontext() as events:
+            batches = in_time_order(sample_posts(kafka, sample, reading, summary))
+        elif people:
+            batches = in_time_order(read_posts(files, reading, summary, needs_time=True))
+        else:
+            batches = read_adoptions(files, reading, summary)
         if events:
             events.write(pl.DataFrame(schema={"user": pl.String, "hashtag": pl.String, "timestamp": pl.Int64}))
         for batch in batches:
@@ -83,17 +80,9 @@ def inspect(
         write_table(people.mention_graph(), mentions)
 
     report = _report(summary, census)
-    screen = sys.stderr if Path("-") in outputs else sys.stdout
+    screen = sys.stderr if STANDARD in (out, profiles, mentions) else sys.stdout
     text = json.dumps(report, indent=2) if as_json else _for_people(report)
     print(text.encode(screen.encoding or "utf-8", "backslashreplace").decode(screen.encoding or "utf-8"), file=screen)
-
-
-def _refuse_overwriting(files: tuple[Path, ...], outputs: list[Path]) -> None:
-    taken = {path.resolve() for path in files if path != Path("-")}
-    for path in outputs:
-        if path.resolve() in taken:
-            raise UptakeError(f"{path} is already an input or another output; choose another name")
-        taken.add(path.resolve())
 
 
 def _report(summary: "Summary", census: "Census") -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Read and write the tables that commands take: edge lists, labels, profiles, anchors and lists of users."""
 
+import contextlib
 import re
 from pathlib import Path
 from types import MappingProxyType
-from typing import BinaryIO, NoReturn
+from typing import Any, NoReturn
 
 import polars as pl
-from xopen import xopen
 
 from streams.errors import UptakeError
+from streams.outputs import replacing
 from streams.reading.headers import COMMENTS, Layout, Names, find_bare_list, find_header, first_line, match_columns
 from streams.reading.posts import MANGLED, mangled_id
 from streams.reading.rows import LINE, NEEDS_GUARD, ParquetRows, text_rows
@@ -98,17 +99,12 @@ class TableWriter:
         kind = re.search(r"\.(tsv|tab|parquet|pq)(\.\w+)?$", self._path.name.lower())
         self._parquet = bool(kind) and kind[1] in ("parquet", "pq")  # type: ignore[index]
         self._separator = "\t" if kind else ","
-        self._in_place = str(path) == "-" or (self._path.exists() and not self._path.is_file())
-        self._draft = self._path if self._in_place else self._path.with_name(f".unfinished-{self._path.name}")
+        self._output = replacing(self._path)
         self._batches: list[pl.DataFrame] = []
         self._started = False
 
     def __enter__(self) -> "TableWriter":
-        try:
-            self._draft.parent.mkdir(parents=True, exist_ok=True)
-            self._file: BinaryIO = xopen(str(self._draft), "wb", threads=0)
-        except OSError as error:
-            raise UptakeError(f"cannot write {self._path}: {error.strerror}") from None
+        self._file = self._output.__enter__()
         return self
 
     def write(self, frame: pl.DataFrame) -> None:
@@ -121,13 +117,10 @@ class TableWriter:
         self._file.write(guarded.write_csv(separator=self._separator, include_header=not self._started).encode())
         self._started = True
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        with self._file:
-            if self._batches and not failure:
+    def __exit__(self, *failure: Any) -> None:
+        if self._batches and not any(failure):
+            with contextlib.ExitStack() as closing:
+                closing.push(self._output)
                 pl.concat(self._batches).write_parquet(self._file)
-        if self._in_place:
-            return
-        if failure:
-            self._draft.unlink()
         else:
-            self._draft.replace(self._path)
+            self._output.__exit__(*failure)
