@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 from cyclopts import App
 
+from models.attributes.evaluation import calibration_error
 from models.identity.synthetic import generate
 from streams.identity.results import Accuracy, accuracy
 
@@ -46,8 +47,7 @@ class Run:
         """The mean gap between score and share right, over ten bands, for guesses that score .05 or more."""
         marked = self.guesses.join(self.truth.with_columns(right=1), on=["a", "b"], how="left")
         marked = marked.filter(pl.col("score") >= 0.05, anchor=0)
-        gap = (pl.col("score") - pl.col("right").fill_null(0)).sum().abs()
-        return marked.group_by((pl.col("score") * 9.999).floor().alias("band")).agg(gap)["score"].sum() / len(marked)
+        return calibration_error(marked["score"].to_numpy(), marked["right"].is_not_null().to_numpy())
 
 
 def run(tables: Tables, method: str = "joint", seed: int = 0) -> Run:
@@ -112,12 +112,12 @@ def generated(size: int, *, anchors: int = 0, profiles: bool = True, links: bool
     return {name: table.cast(pl.String) for name, table in tables.items()}
 
 
-def cases(part: Part, data: Path) -> Iterator[tuple[str, str, list[Run]]]:
+def cases(part: Part, data: Path, repeats: int) -> Iterator[tuple[str, str, list[Run]]]:
     if part == "published":
         for name in ("douban", "acm-dblp", "foursquare-twitter", "flickr-lastfm"):
             tables = load(data / "identity" / name)
             for method in METHODS if tables["nodes_a"].width > 1 else METHODS[:1]:
-                yield name, method, [run(tables, method, seed) for seed in range(3 if method == "joint" else 1)]
+                yield name, method, [run(tables, method, seed) for seed in range(repeats if method == "joint" else 1)]
     elif part == "roster":
         tables = load(data / "identity" / "congress-twitter-roster")
         for method in METHODS:
@@ -140,12 +140,12 @@ def spread(values: list[float]) -> str:
 
 
 @app.default
-def main(*, data: Path, only: Part | None = None) -> None:
+def main(*, data: Path, only: Part | None = None, repeats: int = 3) -> None:
     """Means over the runs, with the range in brackets. Time and memory are those of the worst run."""
     print("| Data | Method | Hits@1 | Precision | Recall | F1 | Best F1 | Calibration error | Seconds | CPU s | MB |")
     print("|---" * 11 + "|")
     for part in [only] if only else get_args(Part):
-        for name, method, runs in cases(part, data):
+        for name, method, runs in cases(part, data, repeats):
             scores = [one.accuracy() for one in runs]
             cells = [
                 spread([score.hits_at_1 for score in scores]),

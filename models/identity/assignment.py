@@ -36,17 +36,31 @@ def compete(pairs: Pairs, log_odds: np.ndarray) -> Contest:
     return Contest(odds / (1 + odds), a_is_free, b_is_free)
 
 
-def best_matching(pairs: Pairs, gains: np.ndarray) -> np.ndarray:
-    """The positions of the one-to-one subset of distinct pairs with the largest total gain, for gains in [0, 1]."""
-    if not len(pairs):
-        return np.empty(0, np.int64)
-    height, width = pairs.a.max() + 1, pairs.b.max() + 1
+def best_matching(pairs: Pairs, gains: np.ndarray, block: int = 20_000) -> np.ndarray:
+    """The positions of the one-to-one subset of distinct pairs with the largest total gain, for gains in [0, 1].
+
+    The solver's time is quadratic, so it takes a block of A's nodes at a time, those with the most to gain first.
+    The answer is exact when one block holds them all.
+    """
+    most = np.zeros(pairs.a.max(initial=0) + 1)
+    np.maximum.at(most, pairs.a, gains)
+    turns = np.argsort(np.argsort(-most, kind="stable"))[pairs.a] // block
+    chosen = np.empty(0, np.int64)
+    for turn in range(turns.max(initial=-1) + 1):
+        offered = np.flatnonzero((turns == turn) & ~pairs.touching(pairs[chosen]))
+        if len(offered):
+            chosen = np.r_[chosen, offered[_assign(pairs[offered], gains[offered])]]
+    return chosen
+
+
+def _assign(pairs: Pairs, gains: np.ndarray) -> np.ndarray:
+    rows, columns = (np.unique(nodes, return_inverse=True)[1] for nodes in (pairs.a, pairs.b))
+    height, width = rows.max() + 1, columns.max() + 1
     # Whole numbers, because the solver can cycle on near ties. Each row has a spare column that means "unmatched".
-    steps, rows = 10_000, np.arange(height)
+    steps, spares = 10_000, np.arange(height)
     costs = np.concatenate([steps + 1 - np.round(gains * steps), np.full(height, steps + 2)])
-    table = csr_array((costs, (np.r_[pairs.a, rows], np.r_[pairs.b, width + rows])), shape=(height, width + height))
-    _, partners = min_weight_full_bipartite_matching(table)
-    return np.flatnonzero(partners[pairs.a] == pairs.b)
+    table = csr_array((costs, (np.r_[rows, spares], np.r_[columns, width + spares])))
+    return min_weight_full_bipartite_matching(table)[1][rows] == columns
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

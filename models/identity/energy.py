@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.identity.links import Links, Signal
+from models.identity.links import Links
 from models.identity.network import Network
 from models.identity.pairs import Pairs
 from models.identity.profiles import Profiles
+from models.identity.signals import Signal
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,27 @@ class Energy:
     profiles: Profiles
     width: int
     """How many partners the links put forward for each node."""
+    learns_profiles: bool
+    """Whether there are enough given anchors to learn what profiles are worth beside links."""
 
-    def candidates(self, beliefs: csr_array, fixed: Pairs, blanked: Pairs) -> Candidates:
-        """Candidates for every node outside the `fixed` pairs. The `blanked` pairs' profiles count as empty."""
+    def candidates(self, beliefs: csr_array, fixed: Pairs, *, blanked: Pairs, barred: Pairs) -> Candidates:
+        """Pairs of nodes that are not `fixed`, except the `barred`. The `blanked` pairs' profiles count as empty."""
         links, alike = Links(self.a, self.b, beliefs), self.profiles.candidates
         pairs = Pairs.union(alike[~alike.touching(blanked)], Pairs.of(beliefs), links.candidates(fixed, self.width))
-        pairs = pairs[~pairs.touching(fixed)]
+        pairs = pairs[~pairs.touching(fixed) & ~pairs.among(barred)]
 
         # An account with no links is judged on its profile, and is not marked down for sharing no contacts.
         linked = (self.a.degrees[pairs.a] > 0) & (self.b.degrees[pairs.b] > 0)
         readable = ~pairs.touching(blanked)
+        fields = [evidence * readable for evidence in self.profiles.evidence(pairs)]
         # Last round's belief carries evidence forward, which lets faint matches build on each other.
         before = pairs.read(beliefs)
+        if fields and not self.learns_profiles:
+            # It would also count the profiles a second time, and nothing could learn to make up for that.
+            before *= ~np.any(fields, axis=0)
         signals = chain(
             (signal._replace(values=signal.values * linked) for signal in links.signals(pairs)),
-            (Signal(evidence * readable, 1) for evidence in self.profiles.evidence(pairs)),
+            (Signal(evidence, 1) for evidence in fields),
             (Signal(before), Signal(np.sqrt(before))),
         )
         values, defaults = zip(*signals, strict=True)

@@ -1,23 +1,17 @@
 """Link energies: how well a pair's neighbourhoods agree, given current beliefs about everybody else."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from models.identity.network import Network
 from models.identity.pairs import Pairs, pair_products, scaled, top_products
+from models.identity.signals import Signal
+from models.identity.traits import Trait
 
 SURPRISE = 10  # scales a link's likelihood ratio, so that even a weak belief about a contact is heard
 LOOKUP_EFFORT = 4000
-
-
-class Signal(NamedTuple):
-    """A value for each pair, and its weight in the energy until anchors teach a better one."""
-
-    values: np.ndarray
-    default: float = 0
 
 
 class View:
@@ -31,6 +25,7 @@ class View:
         reach = other.links @ scaled(beliefs, columns=other.inverse_degrees).T.tocsr()
         self.support = scaled(reach, rows=SURPRISE * other.links.nnz * other.inverse_degrees)
         np.log1p(self.support.data, out=self.support.data)
+        self.traits = [Trait(own, beliefs, holders) for holders in other.traits]
 
     def candidates(self, seeking: np.ndarray, available: np.ndarray, width: int) -> Pairs:
         """For the nodes that are seeking, the best supported nodes of the other network."""
@@ -39,11 +34,15 @@ class View:
         # Hubs gather support from everywhere, so they are marked down a little.
         offers = scaled(self.support, rows=available * self.other.inverse_degrees**0.15)
         offers.eliminate_zeros()
-        return top_products(contacts, offers.T.tocsr(), width, LOOKUP_EFFORT)
+        return Pairs.union(
+            top_products(contacts, offers.T.tocsr(), width, LOOKUP_EFFORT),
+            *(trait.candidates(seeking, available, width // 4, LOOKUP_EFFORT) for trait in self.traits),
+        )
 
     def signals(self, pairs: Pairs, shared: np.ndarray) -> Iterator[Signal]:
         own, nodes = self.own, pairs.a
         support, inverse_degrees = pair_products(self.support, own.links, pairs.flipped), own.inverse_degrees[nodes]
+        # Contacts are far from independent, so how fast their support saturates is left to the learned weights.
         yield Signal(np.sqrt(support), 0.5)
         yield Signal(np.log1p(support))
         yield Signal(support * np.sqrt(inverse_degrees))
@@ -52,20 +51,13 @@ class View:
         unshared = np.maximum((own.links @ self.matched)[nodes] - shared, 0)
         yield Signal(np.log1p(unshared), -0.5)
         yield Signal(unshared / (unshared + shared + 0.5))
+
+        # Well connected people may be likelier to be in both networks.
         yield Signal(own.log_degrees[nodes])
         yield Signal(inverse_degrees)
 
-        for trait in self.other.traits:
-            yield Signal(self._trait_lift(pairs, trait), 0.5)
-
-    def _trait_lift(self, pairs: Pairs, trait: csr_array) -> np.ndarray:
-        """How much commoner the candidate's trait is among the node's contacts than among everybody, as a log."""
-        projected = self.beliefs @ trait
-        votes, everybody = self.own.ties @ projected, projected.sum(axis=0) + 0.5
-        lift = pair_products(scaled(votes, columns=everybody.sum() / everybody), trait, pairs)
-        doubt = 3 * self.own.typical_tie
-        ratio = (lift + doubt) / (votes.sum(axis=1)[pairs.a] + doubt)
-        return np.log(0.9 * ratio + 0.1) * trait.sum(axis=1)[pairs.b]
+        for trait in self.traits:
+            yield from trait.signals(pairs)
 
 
 class Links:
@@ -97,12 +89,15 @@ class Links:
 
     def signals(self, pairs: Pairs) -> Iterator[Signal]:
         a, b, shared = self.a, self.b, self.shared(pairs)
-        yield Signal(np.ones(len(pairs), np.float32), -1)
+        yield Signal(np.ones(len(pairs), np.float32), -1)  # the intercept
         yield Signal(np.log1p(shared), 1)
 
         common, total_a, total_b = self._ties(pairs)
-        yield Signal(2 * common / (total_a + total_b), 4)
-        yield Signal(np.sqrt(2 * common / (total_a + total_b)))
+        dice = 2 * common / (total_a + total_b)
+        yield Signal(dice, 4)
+        yield Signal(np.sqrt(dice))
+
+        # Dice favours hubs in a dense network, so the ties in common are also measured against chance.
         people = self.beliefs.sum() + 1
         expected = (a.root_ties @ self.from_a.matched)[pairs.a] * (b.root_ties @ self.from_b.matched)[pairs.b] / people
         yield Signal(np.arcsinh((common - expected) * np.sqrt(people / (total_a * total_b)) / 3))

@@ -1,11 +1,12 @@
 """One network's links, in the forms that the link energies read."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.identity.pairs import Pairs, scaled
+from models.identity.pairs import Pairs, pair_products, scaled
 
 
 class Network:
@@ -35,9 +36,25 @@ class Network:
         self.log_degrees = np.log1p(self.degrees)
         self.neighbours_log_degree = self.links @ self.log_degrees * self.inverse_degrees
         # A tie says more when it is strong, and when the contact has few others.
-        self.ties = scaled(strengths, columns=np.maximum(strengths.sum(axis=0), 1e-9) ** -0.5)
+        self._discounts = np.maximum(strengths.sum(axis=0), 1e-9) ** -0.5
+        self.ties = scaled(strengths, columns=self._discounts)
         self.root_ties = self.ties.sqrt()
-        self.typical_tie = float(self.ties.data.mean()) if strengths.nnz else 1.0
+        self.typical_tie = mean_weight(self.ties)
+
+    @cached_property
+    def steps(self) -> csr_array:
+        """The symmetric normalised adjacency matrix."""
+        return scaled(self.ties, rows=self._discounts)
+
+    @cached_property
+    def close_ties(self) -> csr_array:
+        """Ties weighted by the contacts that their two ends have in common."""
+        ends = Pairs.of(self.steps)
+        return ends.matrix(ends.read(self.steps) * pair_products(self.steps, self.steps, ends), self.steps.shape)
+
+
+def mean_weight(ties: csr_array) -> float:
+    return float(ties.data.mean()) if ties.data.any() else 1.0
 
 
 def _one_hot(codes: np.ndarray) -> csr_array:

@@ -54,7 +54,8 @@ class Pairs:
         return _group(self.a)
 
     def among(self, other: "Pairs") -> np.ndarray:
-        return np.isin(self.keys, other.keys)
+        keys = np.sort(np.r_[other.keys, np.iinfo(np.int64).max])
+        return keys[np.searchsorted(keys, self.keys)] == self.keys
 
     def touching(self, other: "Pairs") -> np.ndarray:
         """Which of these pairs share a node with one of the others."""
@@ -62,6 +63,9 @@ class Pairs:
 
     def matrix(self, values: np.ndarray, shape: tuple[int, int]) -> csr_array:
         return csr_array((values, (self.a.astype(np.int32), self.b.astype(np.int32))), shape=shape, dtype=np.float32)
+
+    def certain(self, shape: tuple[int, int]) -> csr_array:
+        return self.matrix(np.ones(len(self)), shape)
 
     def read(self, matrix: csr_array) -> np.ndarray:
         """The matrix's value at each pair."""

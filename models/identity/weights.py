@@ -1,4 +1,4 @@
-"""Learning the energy's weights from pairs whose answer is known."""
+"""Learning the energy's weights from nodes whose partner, or lack of one, is known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +10,13 @@ from scipy.sparse import csr_array
 from models.identity.assignment import LARGEST_LOG_ODDS, Contest
 from models.identity.pairs import Pairs
 
-STIFFNESS = 0.3  # the precision of the Gaussian prior around the default weights
 NEWTON_STEPS = 20
 LEAST_FREE = 1e-3  # so that one answer that a rival holds with false certainty cannot dominate the loss
 
 
 @dataclass(frozen=True)
 class Questions:
-    """Nodes whose partner is known, each with the signals of its candidates."""
+    """Nodes that must choose a partner or nobody, with a row for each of their candidates."""
 
     signals: np.ndarray
     asker: np.ndarray
@@ -45,38 +44,39 @@ class Questions:
             np.concatenate([part.log_free for part in parts]),
         )
 
+    def unanswerable(self) -> "Questions":
+        """The same questions with their answers taken away, as they would be for people in only one network."""
+        wrong = ~self.right
+        return Questions(self.signals[wrong], self.asker[wrong], self.right[wrong], self.log_free[wrong])
+
 
 def fit_weights(questions: Questions, base: float, defaults: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Conditional logistic regression, in which a candidate's odds against "nobody" are exp(base + signals · weights).
+    """Conditional logistic regression, with a standard normal prior around the default weights.
 
-    Known pairs show only people who are in both networks. So each question is also asked with its answer taken away,
-    which is how someone in only one network looks, and then the right answer is "nobody".
+    A candidate's odds against "nobody" are exp(base + signals · weights), times the chance that it is free.
     """
-    signals, asker, right = questions.signals, questions.asker, questions.right
+    signals, asker = questions.signals, questions.asker
     if not len(asker):
         return start
-    answers = signals[right].sum(axis=0)
+    answers = signals[questions.right].sum(axis=0)
 
-    def choices(weights: np.ndarray) -> tuple[float, list[np.ndarray]]:
-        """The loss, and each candidate's probability with and without the answer."""
+    def choose(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss, and each candidate's probability."""
         odds = np.exp(np.minimum(base + questions.log_free + signals @ weights, LARGEST_LOG_ODDS))
-        loss, chances = STIFFNESS / 2 * np.sum((weights - defaults) ** 2) - answers @ weights, []
-        for offered in (odds, odds * ~right):
-            totals = 1 + np.bincount(asker, offered)
-            loss += np.log(totals).sum()
-            chances.append(offered / totals[asker])
-        return loss, chances
+        totals = 1 + np.bincount(asker, odds)
+        return np.log(totals).sum() - answers @ weights + np.sum((weights - defaults) ** 2) / 2, odds / totals[asker]
 
-    weights = min(start, defaults, np.zeros_like(start), key=lambda guess: choices(guess)[0])
+    weights = min(start, defaults, np.zeros_like(start), key=lambda guess: choose(guess)[0])
     for _ in range(NEWTON_STEPS):
-        loss, chances = choices(weights)
-        means = np.vstack([csr_array((chance, (asker, np.arange(len(asker))))) @ signals for chance in chances])
-        gradient = means.sum(axis=0) - answers + STIFFNESS * (weights - defaults)
-        hessian = (signals.T * sum(chances)) @ signals - means.T @ means + STIFFNESS * np.eye(len(weights))
-        step = np.linalg.solve(hessian, gradient)
+        loss, chances = choose(weights)
+        means = csr_array((chances, (asker, np.arange(len(asker))))) @ signals
+        gradient = means.sum(axis=0) - answers + weights - defaults
+        step = np.linalg.solve((signals.T * chances) @ signals - means.T @ means + np.eye(len(weights)), gradient)
         if gradient @ step < 0.5:
             break
-        while choices(weights - step)[0] > loss:
+        # A step of more than a few units leaves the region where the quadratic model holds.
+        step /= max(1, np.abs(step).max() / 4)
+        while choose(weights - step)[0] > loss:
             step /= 2
         weights = weights - step
     return weights
