@@ -29,7 +29,6 @@ def detect(workers: Workers, recipe: Recipe, tick: Callable[[], None] = lambda: 
     >>> detect(Threads(triangles), Recipe()).indices.tolist()
     [0, 0, 0, 1, 1, 1]
     """
-    recipe.check()
     rng = np.random.default_rng(recipe.seed)
     clique_key, ego_key = rng.integers(2**62, size=2).tolist()
     labels = np.arange(workers.nodes)

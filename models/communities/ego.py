@@ -99,6 +99,16 @@ def clique_claims(block: Block, closest: Closest, smallest: int, key: int) -> np
 
 
 @njit(cache=True)
+def all_agree(ego: Block, memory: np.ndarray) -> bool:
+    """Whether both ends of every link have the same strongest label."""
+    for member in range(len(memory)):
+        for link in range(ego.starts[member], ego.starts[member + 1]):
+            if memory[member, 0].label != memory[ego.contacts[link], 0].label:
+                return False
+    return True
+
+
+@njit(cache=True)
 def local_labels(linked: np.ndarray, size: int, key: int) -> np.ndarray:
     """Each member's strongest label after SLPA on the ego network."""
     starts, contacts = np.zeros(size + 1, np.int64), np.empty(size * size, np.int32)
@@ -112,7 +122,9 @@ def local_labels(linked: np.ndarray, size: int, key: int) -> np.ndarray:
     ones = np.ones(links, np.float32)
     ego = Block(0, starts, contacts[:links], ones, ones, np.zeros(links, np.uint8))
     halves = np.arange(0, size, 2), np.arange(1, size, 2)
-    for turn in range(2 * EGO_ROUNDS if links else 0):
+    for turn in range(2 * EGO_ROUNDS):
+        if all_agree(ego, memory):
+            break
         updated = listen(ego, halves[turn % 2], memory, mix(key, turn))
         for row, listener in enumerate(halves[turn % 2]):
             for place in range(WIDTH):

@@ -19,6 +19,9 @@ from numba import njit
 from models.communities.draws import mix
 from models.communities.graph import Block, most_links
 from models.communities.memory import ENTRY, WIDTH, remember
+from models.compute.arrays import fields
+from models.compute.compiling import kernel
+from models.compute.lanes import prefetch
 
 HEAT = 0.8
 """The scale of the Gumbel noise on each candidate: at 1 a single choice is a draw from the posterior, at 0 its mode."""
@@ -32,12 +35,10 @@ PATIENCE = 3.0
 GUMBEL = (-HEAT * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).astype(np.float32)
 
 # Scratch records for one node. A link's support is Σ θ / volume over the communities picked so far. An offer is one
-# contact's share in one candidate. A candidate's lift is 1 / volume, and its `offer` the head of its chain.
-LINK = np.dtype([("contact", "i4"), ("weight", "f4"), ("support", "f8")], align=True)
-OFFER = np.dtype([("link", "i4"), ("share", "f4"), ("next", "i4")], align=True)
-CANDIDATE = np.dtype([("label", "i4"), ("offer", "i4"), ("lift", "f8"), ("prior", "f8"), ("gain", "f8")], align=True)
-
-step = njit(cache=True, inline="always")
+# contact's share in one candidate. A candidate's lift is the graph's volume over its own; `offer` heads its chain.
+LINK = fields(contact="i4", weight="f4", support="f8")
+OFFER = fields(link="i4", share="f4", next="i4")
+CANDIDATE = fields(label="i4", offer="i4", volume="f8", lift="f8", prior="f8", gain="f8")
 
 
 class Model(NamedTuple):
@@ -60,11 +61,13 @@ def choose(block: Block, listeners: np.ndarray, memory: np.ndarray, key: int, mo
     links, offers, candidates = np.empty(room, LINK), np.empty(room, OFFER), np.empty(room, CANDIDATE)
     places, picks = np.full(len(memory), -1, np.int32), np.empty(WIDTH, np.int64)
     for row, node in enumerate(listeners):
+        if row + 2 < len(listeners):
+            prefetch_contacts(block, listeners[row + 2], memory)
         start, stop = block.starts[node - block.first], block.starts[node - block.first + 1]
         if start == stop:
             remember(chosen, row, memory[node, 0].label, 1)
             continue
-        strength = read_links(block.contacts[start:stop], block.weights[start:stop], memory, links)
+        strength = read_links(block.contacts[start:stop], block.weights[start:stop], links)
         own = links[: stop - start]
         rivals = candidates[: collect_offers(own, memory, places, offers, candidates)]
         weigh_up(rivals, memory, node, strength, model, mix(key, node))
@@ -73,26 +76,30 @@ def choose(block: Block, listeners: np.ndarray, memory: np.ndarray, key: int, mo
     return chosen
 
 
-@step
+@kernel
+def prefetch_contacts(block: Block, node: int, memory: np.ndarray) -> None:
+    for link in range(block.starts[node - block.first], block.starts[node - block.first + 1]):
+        prefetch(memory, block.contacts[link] * WIDTH)
+
+
+@kernel
 def odds(model: Model, count: int) -> float:
     """The prior odds that a link belongs to a given one of the node's `count` communities rather than to noise."""
     return (1 - model.noise) / (model.noise * count)
 
 
-@step
-def read_links(contacts: np.ndarray, weights: np.ndarray, memory: np.ndarray, links: np.ndarray) -> float:
+@kernel
+def read_links(contacts: np.ndarray, weights: np.ndarray, links: np.ndarray) -> float:
     """Fill `links`, scaling weights to a mean of 1 so that their unit is no evidence. Returns the node's strength."""
     strength = 0.0
-    for link, contact in enumerate(contacts):
-        # In this short loop the cache misses on the contacts' memories overlap; later they would come one by one.
-        links[link].contact, links[link].support = contact, memory[contact, 0].weight
-        strength += weights[link]
-    for link in range(len(contacts)):
-        links[link].weight, links[link].support = weights[link] * (len(contacts) / strength), 0
+    for weight in weights:
+        strength += weight
+    for place, link in enumerate(links[: len(contacts)]):
+        link.contact, link.weight, link.support = contacts[place], weights[place] * (len(contacts) / strength), 0
     return strength
 
 
-@step
+@kernel
 def collect_offers(
     links: np.ndarray, memory: np.ndarray, places: np.ndarray, offers: np.ndarray, candidates: np.ndarray
 ) -> int:
@@ -115,21 +122,23 @@ def collect_offers(
     return count
 
 
-@step
+@kernel
 def weigh_up(candidates: np.ndarray, memory: np.ndarray, node: int, strength: float, model: Model, key: int) -> None:
     """Give each candidate its lift and its prior, from its volume without the node itself."""
-    for candidate in candidates:  # apart from the rest, so that these cache misses overlap too
-        candidate.lift = model.volumes[candidate.label]
     for candidate in candidates:
-        volume = candidate.lift
-        for place in range(WIDTH):
-            volume -= (memory[node, place].label == candidate.label) * memory[node, place].weight * strength
-        candidate.lift = model.total / (max(volume, 0) + OWN_SHARE * strength)
-        candidate.prior = GUMBEL[mix(key, candidate.label) % len(GUMBEL)] - np.log(candidate.lift)
+        candidate.volume = model.volumes[candidate.label]
+    for place in range(WIDTH):
+        if memory[node, place].weight == 0:
+            break
+        for candidate in candidates:
+            candidate.volume -= (memory[node, place].label == candidate.label) * memory[node, place].weight * strength
+    for candidate in candidates:
+        candidate.lift = model.total / (max(candidate.volume, 0) + OWN_SHARE * strength)
+        candidate.prior = GUMBEL[mix(key, candidate.label) % len(GUMBEL)] - np.log(np.float32(candidate.lift))
         candidate.gain = np.inf
 
 
-@step
+@kernel
 def pick(links: np.ndarray, offers: np.ndarray, candidates: np.ndarray, model: Model, picks: np.ndarray) -> int:
     """Add the best candidate to `picks`, again and again. Returns how many of them make the best set."""
     best, best_count, priors = -np.inf, 1, 0.0
@@ -163,7 +172,7 @@ def pick(links: np.ndarray, offers: np.ndarray, candidates: np.ndarray, model: M
     return best_count
 
 
-@step
+@kernel
 def lend_support(links: np.ndarray, offers: np.ndarray, candidate: np.record) -> None:
     at = candidate.offer
     while at >= 0:
@@ -171,7 +180,7 @@ def lend_support(links: np.ndarray, offers: np.ndarray, candidate: np.record) ->
         at = offers[at].next
 
 
-@step
+@kernel
 def divide(
     links: np.ndarray,
     offers: np.ndarray,

@@ -4,10 +4,12 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from models.compute.arrays import fields
+
 WIDTH = 8
 """The most labels that a node holds, and so the most communities that it can be in."""
 
-ENTRY = np.dtype([("label", np.int32), ("weight", np.float32)], align=True)
+ENTRY = fields(label="i4", weight="f4")
 """A weight of 0 marks an unused place."""
 
 

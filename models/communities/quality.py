@@ -12,11 +12,13 @@ from models.communities.cover import sizes_of
 from models.communities.draws import uniform
 from models.communities.graph import Block, strengths_of
 from models.communities.workers import Workers
+from models.compute.arrays import fields
 
 GROUPS = 16
 """Communities are measured in this many batches, which can run side by side."""
 
 WALK_STEPS = 100
+INNER = fields(community="i4", source="i4", target="i4", weight="f4")
 
 
 class Quality(NamedTuple):
@@ -40,9 +42,6 @@ def measure(workers: Workers, cover: sparse.csr_array) -> Quality:
     closed, sizes = volume - inner_weight <= 1e-6 * volume, sizes_of(cover)
     separability = np.where(closed, np.inf, inner_weight / 2 / np.where(closed, 1, volume - inner_weight))
     return Quality(separability, inner_links / (sizes * (sizes - 1)).clip(1), cuts * (linked_members == sizes))
-
-
-INNER = np.dtype([("community", "i4"), ("source", "i4"), ("target", "i4"), ("weight", "f4")], align=True)
 
 
 def _send_inner_links(block: Block, starts: np.ndarray, communities: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from models.errors import SettingError
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -22,12 +24,12 @@ class Recipe:
     seed: int = 0
     """The same seed gives the same cover, on any number of cores."""
 
-    def check(self) -> None:
+    def __post_init__(self) -> None:
         for name, least in {"min_clique": 0, "iterations": 0, "splits": 0, "samples": 1, "seed": 0}.items():
             if (getattr(self, name) or 0) < least:
-                raise ValueError(f"{name.replace('_', '-')} must be at least {least}")
+                raise SettingError(f"--{name.replace('_', '-')} must be at least {least}")
         if not 0 <= self.threshold <= 1:
-            raise ValueError("threshold must be between 0 and 1")
+            raise SettingError("--threshold must be between 0 and 1")
 
     def plain(self) -> "Recipe":
         """SLPA with none of the other steps."""

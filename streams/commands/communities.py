@@ -51,10 +51,6 @@ def communities(
     from streams.communities.report import report
 
     _check_paths([path for path in (edges, truth) if path], outputs)
-    try:
-        recipe.check()
-    except ValueError as error:
-        raise UptakeError(f"--{error}") from None
     recipe = recipe.plain() if plain else recipe
     # EDGES wins, because `state` may well come from the service's environment or settings file.
     if edges and spark:
@@ -75,13 +71,12 @@ def communities(
 
 def _check_paths(inputs: list[Path], outputs: Outputs) -> None:
     """Refuse a bad name before the work, not after it."""
-    taken = [path.resolve() for path in inputs if path != Path("-")]
+    from streams.outputs import refuse_overwriting
+
+    refuse_overwriting(inputs, outputs.paths())
     for path in outputs.paths():
         if path.is_dir():
             raise UptakeError(f"{path} is a folder; give the name of a file to write")
-        if path.resolve() in taken:
-            raise UptakeError(f"{path} is already an input or another output; choose another name")
-        taken.append(path.resolve())
     if outputs.picture:
         from streams.communities.picture import check_picture_name
 

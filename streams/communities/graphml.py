@@ -11,6 +11,7 @@ from scipy import sparse
 from models.communities.cover import is_strongest
 from models.communities.graph import edges_among
 from streams.communities.edges import Network
+from streams.outputs import replacing
 
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -42,5 +43,5 @@ def write_graphml(path: Path, network: Network, cover: sparse.csr_array, topics:
             strengths=" ".join(f"{strength:.4g}" for strength in cover.data[memberships]),
             **({"hashtags": xml_safe(topics[strongest])} if topics else {}),
         )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nx.write_graphml(graph, path, named_key_ids=True)
+    with replacing(path) as file:
+        nx.write_graphml(graph, file, named_key_ids=True)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 
 import networkx as nx
 import numpy as np
@@ -17,6 +18,7 @@ from models.communities.cover import is_strongest, sizes_of
 from streams.communities.edges import Network
 from streams.communities.graphml import subgraph, xml_safe
 from streams.errors import UptakeError
+from streams.outputs import replacing
 
 COLOURS = np.concatenate([colormaps["tab20"](range(0, 20, 2)), colormaps["tab20"](range(1, 20, 2))])
 DRAWN_NODES = 1000
@@ -37,7 +39,7 @@ def write_picture(path: Path, network: Network, cover: sparse.csr_array, topics:
     places = lay_out(graph, drawn)
     links = places[np.searchsorted(nodes, np.array(graph.edges, int).reshape(-1, 2))]
 
-    figure = Figure(figsize=(12, 9), layout="constrained")
+    figure = Figure(figsize=(12, 11), layout="constrained")
     axes = figure.add_subplot(aspect="equal")
     axes.set_axis_off()
     axes.add_collection(LineCollection(list(links), colors="0.5", linewidths=0.4, alpha=0.3, zorder=1))
@@ -53,16 +55,14 @@ def write_picture(path: Path, network: Network, cover: sparse.csr_array, topics:
         f"{shown.shape[1]} of {cover.shape[1]:,} communities, {len(nodes):,} of their {len(members):,} members. "
         "A ring marks a member of several."
     )
-    keys = [
-        Patch(color=COLOURS[number], label=xml_safe(f"{number} ({size:,}) {topics[number][:50] if topics else ''}"))
-        for number, size in enumerate(sizes_of(shown))
-    ]
-    for text in figure.legend(handles=keys, loc="outside right upper", title="Community (size)").get_texts():
+    labels = [f"{number} ({size:,}) {topics[number] if topics else ''}" for number, size in enumerate(sizes_of(shown))]
+    keys = [Patch(color=COLOURS[number], label=shorten(xml_safe(label), 60)) for number, label in enumerate(labels)]
+    legend = figure.legend(handles=keys, loc="outside lower center", ncols=2 if topics else 7, title="Community (size)")
+    for text in legend.get_texts():
         text.set_parse_math(False)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with warnings.catch_warnings():
+    with replacing(path) as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # no one font has every script
-        figure.savefig(path, dpi=120)
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)
 
 
 def lay_out(graph: nx.Graph, memberships: sparse.csr_array) -> np.ndarray:

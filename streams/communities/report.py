@@ -17,6 +17,7 @@ from models.communities.quality import measure
 from models.communities.recipe import Recipe
 from streams.communities.edges import Network, read_cover
 from streams.communities.options import Outputs
+from streams.outputs import STANDARD
 from streams.reading.summary import printable
 from streams.reading.tables import write_table
 
@@ -42,7 +43,7 @@ def report(
         lines.append(f"Overlapping NMI: {agreement.max_normalised:.4f} max-normalised, {agreement.lfk:.4f} LFK")
     if not outputs.paths():
         lines.append("Add --out COVER.csv to save the memberships.")
-    screen = Console(file=sys.stderr if Path("-") in outputs.paths() else sys.stdout)
+    screen = Console(file=sys.stderr if STANDARD in outputs.paths() else sys.stdout)
     screen.out("\n".join(map(printable, lines)), highlight=False)
 
 
