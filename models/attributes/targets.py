@@ -117,14 +117,14 @@ def choose_target(
     if kind == "category" or (kind == "auto" and not numeric and tolerance is None):
         return Categories().including(labels)
     values = np.array([_number(label) for label in labels])
-    if not 0 < values.std() < math.inf:
+    if not values.std():
         raise ValueError("at least two different values are needed")
     return Numbers(float(values.mean()), float(values.std()), tolerance or float(f"{values.std() / 2:.1g}"))
 
 
 def _is_number(label: str) -> bool:
     try:
-        return math.isfinite(float(label))
+        return abs(float(label)) < 1e100  # Its square must be finite too.
     except ValueError:
         return False
 

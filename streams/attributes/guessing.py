@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from models.attributes.context import Context
 from models.attributes.ngrams import Author
-from models.attributes.targets import Categories
 from streams.attributes.console import explained
 from streams.attributes.context import read_context
 from streams.attributes.labels import read_labels, values
-from streams.attributes.options import ContextOptions
+from streams.attributes.options import ContextOptions, GuessOptions
 from streams.attributes.store import Saved, load_models
 from streams.errors import UptakeError
 
@@ -43,20 +41,17 @@ def guess_table(
     return table.with_columns(confidence, value=pl.when(confidence >= min_confidence).then("value"))
 
 
-def load_guessers(
-    folder: Path, attribute: str | None, options: ContextOptions, labels: Path | None, min_confidence: float
-) -> list[Guesser]:
-    models, context = load_models(folder, attribute), read_context(options)
+def load_guessers(options: GuessOptions, sources: ContextOptions) -> list[Guesser]:
+    models, context = load_models(options.model, options.attribute), read_context(sources)
     guessers = []
     for saved in models:
         check_context(saved, context)
         known = {}
         if "neighbours" in saved.model.context:
-            if not labels:
+            if not options.labels:
                 raise UptakeError(f"the model of {saved.attribute} reads neighbours' labels; pass --labels")
-            target = saved.model.target
-            known = values(read_labels(labels, saved.attribute), target.names if isinstance(target, Categories) else ())
-        guessers.append(Guesser(saved, context, known, min_confidence))
+            known = values(read_labels(options.labels, saved.attribute), saved.model.target)
+        guessers.append(Guesser(saved, context, known, options.min_confidence))
     return guessers
 
 

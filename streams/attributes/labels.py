@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from models.attributes.targets import Categories, Target
 from streams.attributes.corpus import USER, Corpus, Profiles, field_name, read_profiles
 from streams.attributes.declared import BIO, DATE_FIELDS, Declarations, Label, fold
 from streams.attributes.options import LabelOptions
@@ -39,8 +40,9 @@ def read_labels(path: Path, *columns: str) -> dict[str, Label]:
     return labels
 
 
-def values(labels: Mapping[str, Label], spellings: tuple[str, ...] = ()) -> dict[str, str]:
-    """`Female` and `female` are one value, spelt as in `spellings` or else as most labels spell it."""
+def values(labels: Mapping[str, Label], target: Target | None = None) -> dict[str, str]:
+    """`Female` and `female` are one value, spelt as `target` has it or else as most labels do."""
+    spellings = target.names if isinstance(target, Categories) else ()
     counted = Counter(label.value for label in labels.values()).most_common()
     usual = {fold(value): value for value in reversed([*spellings, *(value for value, _ in counted)])}
     return {user: usual[fold(label.value)] for user, label in labels.items()}

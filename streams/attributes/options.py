@@ -95,3 +95,19 @@ class ModelOptions:
 
     hide: Annotated[tuple[str, ...], Several] = ()
     """Profile fields to keep out of the features. A name or handle is also cut out of its owner's posts."""
+
+
+@Parameter(name="*", group="Guessing")
+@dataclass(frozen=True, kw_only=True)
+class GuessOptions:
+    model: Path
+    """A folder from `uptake attributes train`."""
+
+    attribute: str | None = None
+    """Only this one of the folder's attributes."""
+
+    min_confidence: Share = 0.0
+    """Abstain below this confidence, leaving the value empty."""
+
+    labels: Path | None = None
+    """The known labels, for a model trained with --edges."""

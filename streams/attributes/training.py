@@ -3,14 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from models.attributes.context import Context
 from models.attributes.model import Model
 from models.attributes.ngrams import Author
-from models.attributes.targets import Categories, choose_target
+from models.attributes.targets import choose_target
 from streams.attributes.console import explained, say
+from streams.attributes.context import read_context
 from streams.attributes.corpus import Corpus, field_name, read_corpus
 from streams.attributes.declared import Label
+from streams.attributes.guessing import check_context
 from streams.attributes.labels import compile_labels, compiles, hiding_sources, read_labels, values
-from streams.attributes.options import CorpusOptions, LabelOptions, ModelOptions
+from streams.attributes.options import ContextOptions, CorpusOptions, LabelOptions, ModelOptions
 from streams.attributes.preparation import LANGUAGES, Preparation
 from streams.attributes.store import Saved
 from streams.errors import UptakeError
@@ -24,6 +27,7 @@ class TrainingSet:
     """A blank model or an earlier one, with whatever produced these labels hidden."""
     authors: list[Author]
     labels: dict[str, str]
+    context: Context
 
 
 def labelled_corpus(
@@ -46,11 +50,19 @@ def labelled_corpus(
 
 
 def training_set(
-    users: CorpusOptions, labelling: LabelOptions, reading: ReadOptions, options: ModelOptions, earlier: Saved | None
+    users: CorpusOptions,
+    labelling: LabelOptions,
+    reading: ReadOptions,
+    options: ModelOptions,
+    sources: ContextOptions,
+    earlier: Saved | None,
 ) -> TrainingSet:
     if earlier and options != ModelOptions():
         raise UptakeError("a saved model keeps the settings it was trained with; drop the flags listed under Model")
     preparation = earlier.preparation if earlier else _preparation(options)
+    context = read_context(sources)
+    if earlier:
+        check_context(earlier, context)
     corpus, found = labelled_corpus(users, labelling, reading, preparation)
     preparation = hiding_sources(preparation, found, labelling)
     authors = list(corpus.authors(preparation, found))
@@ -60,18 +72,29 @@ def training_set(
             f"{' in ' + ' or '.join(preparation.languages) if preparation.languages else ''}; "
             f"check that both files name users alike (the labels have {next(iter(found))!r})"
         )
-    if unread := len(found) - len(authors):
-        say(f"Left out {counted(unread, 'labelled user')} with nothing to read.")
+    _describe(authors, len(found), context)
 
     if earlier:
-        target = earlier.model.target
-        labels = values(found, target.names if isinstance(target, Categories) else ())
-        return TrainingSet(replace(earlier, preparation=preparation), authors, labels)
+        labels = values(found, earlier.model.target)
+        return TrainingSet(replace(earlier, preparation=preparation), authors, labels, context)
     labels = values(found)
     with explained(labelling.attribute):
         own = [labels[author.user] for author in authors]
         blank = Model(choose_target(own, options.kind, options.bands, options.tolerance), options.recipe)
-    return TrainingSet(Saved(labelling.attribute, preparation, blank), authors, labels)
+    return TrainingSet(Saved(labelling.attribute, preparation, blank), authors, labels, context)
+
+
+def _describe(authors: list[Author], labelled: int, context: Context) -> None:
+    """Say what the features come from, so that a leak or a mismatch of ids shows before the figures do."""
+    if unread := labelled - len(authors):
+        say(f"Left out {counted(unread, 'labelled user')} with nothing to read.")
+    if fields := {field for author in authors for field in author.profile}:
+        say(f"Reading the profile fields {', '.join(sorted(fields))}; --hide leaves any out.")
+    for part in context.parts:
+        covered = sum(author.user in getattr(context, part) for author in authors)
+        if not covered:
+            raise UptakeError(f"none of the labelled users has {part}; check that the files name users alike")
+        say(f"{covered:,} of {len(authors):,} labelled users have {part}.")
 
 
 def _preparation(options: ModelOptions) -> Preparation:

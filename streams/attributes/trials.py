@@ -3,18 +3,15 @@
 from rich.console import Console
 from rich.progress import track
 
-from models.attributes.context import Context
 from models.attributes.evaluation import Trial, cross_validate, try_model
 from models.attributes.model import Model
 from streams.attributes.console import explained, say
-from streams.attributes.guessing import check_context
 from streams.attributes.training import TrainingSet
 
 
-def put_to_test(lesson: TrainingSet, context: Context, folds: int, repeats: int) -> Trial:
+def put_to_test(lesson: TrainingSet, folds: int, repeats: int) -> Trial:
     """A saved model meets the users who are new to it. With none of those, its settings are tried on folds."""
-    model, authors, labels = lesson.start.model, lesson.authors, lesson.labels
-    check_context(lesson.start, context)
+    model, authors, labels, context = lesson.start.model, lesson.authors, lesson.labels, lesson.context
     new = [author for author, known in zip(authors, model.knows(authors), strict=True) if not known]
     with explained(lesson.start.attribute):
         if len(model.taught) and new:

@@ -8,7 +8,15 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from streams.attributes.options import ContextOptions, CorpusOptions, Count, LabelOptions, ModelOptions, Share, files_in
+from streams.attributes.options import (
+    ContextOptions,
+    CorpusOptions,
+    Count,
+    GuessOptions,
+    LabelOptions,
+    ModelOptions,
+    files_in,
+)
 from streams.errors import UptakeError
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.outputs import refuse_overwriting
@@ -44,18 +52,15 @@ def train(
     """
     from models.attributes.targets import Numbers
     from streams.attributes.console import explained, say
-    from streams.attributes.context import read_context
-    from streams.attributes.guessing import check_context
     from streams.attributes.store import load_models, save_model
     from streams.attributes.training import training_set
 
     if model.exists() and not model.is_dir():
         raise UptakeError(f"--model needs a folder, and {model} is a file")
     earlier = load_models(model, labelling.attribute)[0] if update else None
-    known, lesson = read_context(context), training_set(users, labelling, reading, options, earlier)
-    check_context(lesson.start, known)
+    lesson = training_set(users, labelling, reading, options, context, earlier)
     with explained(labelling.attribute):
-        learnt = lesson.start.model.learn(lesson.authors, lesson.labels, known)
+        learnt = lesson.start.model.learn(lesson.authors, lesson.labels, lesson.context)
     path = save_model(replace(lesson.start, model=learnt), model)
     target = learnt.target
     kind = f"a number, ±{target.tolerance:g}" if isinstance(target, Numbers) else ", ".join(target.names)
@@ -66,11 +71,8 @@ def train(
 def predict(
     *,
     users: CorpusOptions,
-    model: Path,
+    guessing: GuessOptions,
     out: Path,
-    attribute: str | None = None,
-    min_confidence: Share = 0.0,
-    labels: Path | None = None,
     context: ContextOptions = _CONTEXT,
     reading: ReadOptions = _READING,
 ) -> None:
@@ -78,16 +80,8 @@ def predict(
 
     Parameters
     ----------
-    model
-        A folder from `uptake attributes train`.
     out
         The table to write: CSV, TSV or Parquet.
-    attribute
-        Only this one of the folder's attributes.
-    min_confidence
-        Leave the value empty below this confidence.
-    labels
-        The known labels, for a model trained with --edges.
     """
     from models.attributes.evidence import BLOCK
     from streams.attributes.console import say
@@ -95,8 +89,8 @@ def predict(
     from streams.attributes.guessing import load_guessers
     from streams.reading.tables import TableWriter
 
-    refuse_overwriting([*files_in(users, context), *filter(None, [labels])], [out])
-    guessers = load_guessers(model, attribute, context, labels, min_confidence)
+    refuse_overwriting(files_in(users, guessing, context), [out])
+    guessers = load_guessers(guessing, context)
     corpus = functools.cache(lambda preparation: read_corpus(users.posts, users.profiles, reading, preparation))
     rows = abstentions = 0
     with TableWriter(out) as writer:
@@ -138,15 +132,14 @@ def evaluate(
     report
         A folder for the plot of accuracy against coverage, the figures and each guess.
     """
-    from streams.attributes.context import read_context
     from streams.attributes.report import show_trial, write_report
     from streams.attributes.store import load_models
     from streams.attributes.training import training_set
     from streams.attributes.trials import put_to_test
 
     earlier = load_models(model, labelling.attribute)[0] if model else None
-    known, lesson = read_context(context), training_set(users, labelling, reading, options, earlier)
-    trial = put_to_test(lesson, known, folds, repeats)
+    lesson = training_set(users, labelling, reading, options, context, earlier)
+    trial = put_to_test(lesson, folds, repeats)
     show_trial(labelling.attribute, trial)
     if report:
         write_report(labelling.attribute, trial, report)
@@ -177,13 +170,10 @@ def write_labels(*, users: CorpusOptions, labelling: LabelOptions, out: Path, re
 @attributes.command
 def run(
     *,
-    model: Path,
-    attribute: str | None = None,
-    min_confidence: Share = 0.0,
+    guessing: GuessOptions,
     min_posts: Count = 10,
     held_posts: Count = 2_000_000,
     start: Literal["earliest", "latest"] = "earliest",
-    labels: Path | None = None,
     kafka: KafkaSettings = DEFAULT_KAFKA,
     context: ContextOptions = _CONTEXT,
     reading: ReadOptions = _READING,
@@ -192,20 +182,12 @@ def run(
 
     Parameters
     ----------
-    model
-        A folder from `uptake attributes train`.
-    attribute
-        Only this one of the folder's attributes.
-    min_confidence
-        Publish a null value below this confidence.
     min_posts
         Wait for this many of a user's original posts.
     held_posts
         Keep this many posts in memory. Past it, the least recently active users are dropped.
     start
         Where to begin the first time.
-    labels
-        The known labels, for a model trained with --edges.
     """
     from streams.attributes.guessing import load_guessers
     from streams.attributes.service import serve
@@ -215,5 +197,5 @@ def run(
     if held_posts < min_posts:
         raise UptakeError("--held-posts must be at least --min-posts")
     start_logging()
-    guessers = load_guessers(model, attribute, context, labels, min_confidence)
+    guessers = load_guessers(guessing, context)
     serve(Tracker(guessers, min_posts, held_posts), kafka, reading, start)
