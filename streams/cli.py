@@ -52,6 +52,12 @@ for group, commands in COMMANDS.items():
         app.command(f"streams.commands.{name}:{name}", name=name, help=summary, group=group)
 
 
+def _options(command: App) -> set[str]:
+    arguments = command.assemble_argument_collection() if command.default_command else ()
+    below = (_options(command[name]) for name in command if not name.startswith("-"))
+    return {name for argument in arguments for name in argument.names}.union(*below)
+
+
 @app.meta.default
 def configured(
     *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
@@ -61,7 +67,11 @@ def configured(
 ) -> None:
     sources: list = [config.Env("UPTAKE_", command=False)]
     if file:
-        sources.append(config.Toml(file, must_exist=True, use_commands_as_keys=False, allow_unknown=True))
+        # One file serves every command, so a key is a mistake only if no command has it.
+        sources.append(toml := config.Toml(file, must_exist=True, use_commands_as_keys=False, allow_unknown=True))
+        options = _options(app)
+        if unknown := [key for key in toml.config if f"--{key}" not in options]:
+            raise UptakeError(f"{file} sets {unknown[0]}, which is no option of any command")
     app.config = sources
     app(tokens)
 

@@ -1,13 +1,15 @@
 import contextlib
 import io
+import json
 from dataclasses import dataclass
 from unittest import mock
 
 import pytest
 from hypothesis import settings
+from jsonschema import Draft202012Validator
 
 from streams import cli
-from tests.brokers import Kafka, need
+from tests.brokers import ROOT, Kafka, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -43,5 +45,16 @@ def uptake():
 def kafka(tmp_path_factory):
     """One real broker for all tests. Each keeps to topics of its own."""
     need("java", "mvn")
-    with Kafka(tmp_path_factory.mktemp("kafka")) as broker:
+    with Kafka(tmp_path_factory.mktemp("kafka"), "group.min.session.timeout.ms=1000") as broker:
         yield broker
+
+
+@pytest.fixture
+def check_schema():
+    """Check records against one of the published JSON Schemas."""
+
+    def check(name, records):
+        validator = Draft202012Validator(json.loads((ROOT / f"docs/schemas/{name}.json").read_text()))
+        assert [validator.validate(record) for record in records]
+
+    return check

@@ -55,7 +55,7 @@ class Engine:
                 np.array([key not in self.suppressed for key in keys_of(adoptions.users).tolist()], bool)
             )
         if adoptions.posts:
-            adoptions = adoptions.where(self.repeats.fresh(adoptions.posts, adoptions.hashtags))
+            adoptions = adoptions.where(self.repeats.fresh(adoptions.posts, adoptions.users, adoptions.hashtags))
         results, done = Results(), 0
         while done < len(adoptions.users):
             piece = adoptions.part(done, done + SEGMENT - self.position % SEGMENT)

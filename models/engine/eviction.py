@@ -92,7 +92,7 @@ def _remove(engine: "Engine", gone_users: Array, gone_cascades: Array) -> None:
     lessons, opened = state.ranker.tally.lessons, state.ledger.tally.opened
     ledger, index = state.ledger, state.index
     for rows in (
-        *(state.users.recent, state.users.boards, index.neighbours[: index.tally.size + 1], index.newcomers),
+        *(state.users.recent, state.users.boards, index.neighbours[: index.tally.users + 1], index.newcomers),
         *(state.ranker.users[:lessons], ledger.users[:opened], ledger.open["baseline"][:opened]),
     ):
         rows[gone_users[rows]] = NOBODY

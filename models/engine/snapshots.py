@@ -37,7 +37,7 @@ def snapshot(engine: Engine) -> tuple[Facts, dict[str, Array]]:
         (per_cascade(state), len(engine.hashtags.by_row)),
         ([state.pool.entries], state.pool.tally.used),
         ([state.trainer.adoptions], state.trainer.tally.adoptions),
-        ([state.index.neighbours], state.index.tally.size + 1),
+        ([state.index.neighbours], state.index.tally.users + 1),
         (list(state.ranker[1:-1]), state.ranker.tally.lessons),
         (list(state.ledger[1:-1]), state.ledger.tally.opened),
     ]
@@ -57,7 +57,7 @@ def differing(saved: EngineSettings, wanted: EngineSettings, names: tuple[str, .
 def restore(facts: Facts, arrays: Mapping[str, Array], settings: EngineSettings) -> Engine:
     """`settings` must agree with the saved ones on `FIXED`."""
     saved = facts.settings
-    indexed = max(settings.indexed_users, int(arrays["index.tally"]["size"]), len(arrays["build.members"]))
+    indexed = max(settings.indexed_users, int(arrays["index.tally"]["users"]), len(arrays["build.members"]))
     held = Capacity(len(facts.users), len(facts.hashtags), int(arrays["pool.tally"]["used"]))
     engine = Engine(dataclasses.replace(settings, indexed_users=indexed), held)
     keeps_ledger = not differing(saved, settings, LEDGER)

@@ -10,15 +10,17 @@ from models.scoring import distances, features, ledger, ranker, retrieval, votes
 from models.scoring.desk import SHORTLIST, clear_desk, consider, open_desk
 from models.scoring.network import forward
 from models.stream import cascades, clock, users, windows
-from models.stream.lists import Pool, value_of
+from models.stream.lists import Pool, row_of, value_of
 from models.stream.names import NOBODY
 from models.vectors import index, trainer
 
 LEARNED, MIN = 0, 1
 REPLAYS = 2
 """Fresh walks through earlier cascades for each adoption, in place of a batch method's epochs."""
+WELL_KNOWN = 64
+"""The adoptions of a user who has more than this many are replayed less and less."""
 EAGER_STEPS = 40_000
-"""Until the ranker has taken this many steps, it takes three for each prediction rather than one."""
+"""Until the ranker has taken this many steps, it takes three for each prediction; then one for every three."""
 
 
 @entry
@@ -55,7 +57,7 @@ def take(state: State, scratch: Scratch, posters: Array, hashtags: Array, times:
         if adopts or below(state.walking, 4) == 0:  # repeat posts are subsampled: they are most of a spammer's
             trainer.train(state.trainer, walk, length, state.walking)
         for _ in range(REPLAYS if adopts else 0):
-            _replay(state.trainer, state.windows, pool, state.walking, output.walks[SEGMENT])
+            _replay(state.trainer, state.windows, pool, state.users.rows, state.walking, output.walks[SEGMENT])
 
         if cascades.is_due(cascade, state.cascades.adopters[row].size, time / 1000, state.ledger.tally.horizon / 1000):
             _predict(state, scratch, row, time, event)
@@ -76,9 +78,12 @@ def _adopt(state: State, user: int, row: int, now: float) -> None:
 
 
 @kernel
-def _replay(learner: trainer.Trainer, posts: windows.Windows, pool: Pool, chance: Record, walk: Array) -> None:
-    row = value_of(trainer.recall(learner, chance))
-    if row != NOBODY:
+def _replay(
+    learner: trainer.Trainer, posts: windows.Windows, pool: Pool, rows: Array, chance: Record, walk: Array
+) -> None:
+    adoption = trainer.recall(learner, chance)
+    row = value_of(adoption)
+    if row != NOBODY and below(chance, rows[row_of(adoption)].adoptions) < WELL_KNOWN:
         length = windows.walk(posts, pool, row, below(chance, posts.posts[row].size), chance, walk)
         trainer.train(learner, walk, length, chance)
 
@@ -101,7 +106,8 @@ def _predict(state: State, scratch: Scratch, row: int, time: int, event: int) ->
         ledger.guess_by_frequency(opened, state.pool, state.users, state.cascades.members[row])
     sheet = scratch.sheet
     ranker.keep(state.ranker, scratch.desk, sheet.features, row, cascade, adopters.size, time / 1000, state.scoring)
-    for _ in range(3 if state.ranker.network.tally.steps < EAGER_STEPS else 1):
+    eager = state.ranker.network.tally.steps < EAGER_STEPS
+    for _ in range(3 if eager else int(below(state.scoring, 3) == 0)):
         ranker.study(state.ranker, state.scoring)
 
 

@@ -42,7 +42,7 @@ class Desk(NamedTuple):
 
 
 def new_desk(users: int, cascades: int) -> Desk:
-    most_cascades = SEEDS * HISTORY + 1
+    most_cascades = SEEDS * HISTORY + 2
     return Desk(
         seeds=zeros(SEEDS, np.int32),
         cascade_slots=zeros(cascades, np.int16),
@@ -51,8 +51,8 @@ def new_desk(users: int, cascades: int) -> Desk:
         similar=zeros(SIMILAR + 1, np.int32),
         ballots=zeros((5, LANES)),
         user_slots=zeros(users, np.int16),
-        users=zeros(MOST_USERS, np.int32),
-        votes=zeros((MOST_USERS, LANES)),
+        users=zeros(MOST_USERS + 1, np.int32),
+        votes=zeros((MOST_USERS + 1, LANES)),
         merits=zeros(MOST_USERS),
         picks=zeros(SHORTLIST + 1, np.int32),
         shortlist=zeros(SHORTLIST, np.int32),
@@ -83,12 +83,13 @@ def clear_desk(desk: Desk, pool: Pool, adopters: Record) -> None:
 
 @kernel
 def slot_of(desk: Desk, user: int) -> int:
-    slot = desk.user_slots[user]
-    if slot == 0 and desk.tally.users < MOST_USERS:
-        slot = desk.user_slots[user] = desk.tally.users
-        desk.users[slot] = user
-        store(desk.votes, slot, 0, spread(0))
-        desk.tally.users += 1
+    """The user's slot, or the bin if they are barred. The next slot is always made ready, which spares a branch."""
+    free, slot = desk.tally.users, desk.user_slots[user]
+    is_new = (slot == 0) & (free < MOST_USERS)
+    slot = desk.user_slots[user] = slot + is_new * free
+    desk.users[free] = user
+    store(desk.votes, free, 0, spread(0))
+    desk.tally.users = free + is_new
     return max(slot, 0)
 
 

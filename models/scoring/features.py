@@ -7,7 +7,7 @@ import numpy as np
 from models.compute.algebra import add, dot, f32, prefetch_row, put_unit, rough_log
 from models.compute.arrays import Array, Record, zeros
 from models.compute.compiling import kernel
-from models.compute.lanes import LANES, load, store
+from models.compute.lanes import LANES, load, multiply_add, spread, store
 from models.scoring.desk import SEEDS, SHORTLIST, Desk
 from models.scoring.votes import CLOSER, MANY, OVERLAPPING, RECENT, TOTAL
 from models.stream.names import NOBODY
@@ -81,37 +81,48 @@ def describe(sheet: Sheet, desk: Desk, users: Array, vectors: Array, cascade: Re
     for slot in desk.shortlist[: desk.tally.shortlist]:
         prefetch_row(vectors, desk.users[slot])
     _describe_context(sheet, desk, users, cascade, size, now)
-    features, directions = sheet.features, sheet.directions
+    count, features = desk.tally.shortlist, sheet.features
     for lane in range(LANES):
-        sheet.context[1, lane] = 1 / desk.ballots[TOTAL, lane]
-    age = abs(now - cascade.started) + 60
-    for i in range(desk.tally.shortlist):
+        sheet.context[1, lane] = 30 / desk.ballots[TOTAL, lane]
+    age = f32(abs(now - cascade.started) + 60)
+    for i in range(count):
         slot = desk.shortlist[i]
-        row = desk.users[slot]
-        user = users[row]
-        for lane in range(LANES):
-            features[i, VOTES + lane] = desk.votes[slot, lane] * sheet.context[1, lane] * f32(30) + f32(0.03)
-        absent, known = abs(now - user.last_seen) + 60, abs(now - user.first_seen) + 600
-        for span in range(len(SPANS)):
-            features[i, ACTIVITY + span] = faded(user, span, now) + f32(0.05)
-        features[i, ACTIVITY + 4] = user.adoptions / 16 + 0.01
-        features[i, ACTIVITY + 5] = user.posts / (user.adoptions + 0.01)
-        features[i, ACTIVITY + 6] = np.sqrt(absent / DAY)
-        features[i, ACTIVITY + 7] = np.sqrt(absent / age)
-        features[i, ACTIVITY + 8] = known / (30 * DAY)
-        features[i, ACTIVITY + 9] = user.followings / 8 + 0.01
-        features[i, ACTIVITY + 10] = (user.lateness / 2 + 0.1) ** 4
-        features[i, ACTIVITY + 11] = absent * user.adoptions / known + 0.01
+        store(features, i, VOTES, multiply_add(load(desk.votes, slot, 0), load(sheet.context, 1, 0), spread(0.03)))
+        _describe_activity(features[i], users[desk.users[slot]], age, now)
+    for i in range(count):
         for column in range(CONTEXT):
             features[i, column] = rough_log(features[i, column]) * f32(0.5)
-        scale = f32(1) / np.sqrt(dot(vectors, row, vectors, row) + f32(1e-20))
-        best = f32(-1e9)
-        for seed in range(desk.tally.seeds):
-            best = max(best, dot(vectors, row, directions, seed))
-        features[i, VECTORS] = 4 * scale * dot(vectors, row, directions, SEEDS) - 1
-        features[i, VECTORS + 1] = 4 * scale * dot(vectors, row, directions, SEEDS + 1) - 1
-        features[i, VECTORS + 2] = 4 * max(scale * best, -1) - 2
-        features[i, VECTORS + 3] = dot(vectors, row, directions, SEEDS) / 2
+    for i in range(count):
+        _describe_vector(features[i], vectors, desk.users[desk.shortlist[i]], sheet.directions, desk.tally.seeds)
         store(features, i, CONTEXT, load(sheet.context, 0, 0))
-        for column in range(FEATURES):
-            features[i, column] *= sheet.heeded[column]
+    for column in range(FEATURES):
+        if not sheet.heeded[column]:
+            features[:count, column] = 0
+
+
+@kernel
+def _describe_activity(row: Array, user: Record, age: float, now: float) -> None:
+    """Positive numbers, whose logarithms are the features."""
+    absent, known = f32(abs(now - user.last_seen) + 60), f32(abs(now - user.first_seen) + 600)
+    for span in range(len(SPANS)):
+        row[ACTIVITY + span] = faded(user, span, now) + f32(0.05)
+    row[ACTIVITY + 4] = user.adoptions * f32(1 / 16) + f32(0.01)
+    row[ACTIVITY + 5] = user.posts / (user.adoptions + f32(0.01))
+    row[ACTIVITY + 6] = np.sqrt(absent * f32(1 / DAY))
+    row[ACTIVITY + 7] = np.sqrt(absent / age)
+    row[ACTIVITY + 8] = known * f32(1 / (30 * DAY))
+    row[ACTIVITY + 9] = user.followings * f32(1 / 8) + f32(0.01)
+    row[ACTIVITY + 10] = (user.lateness * f32(0.5) + f32(0.1)) ** 4
+    row[ACTIVITY + 11] = absent * user.adoptions / known + f32(0.01)
+
+
+@kernel
+def _describe_vector(row: Array, vectors: Array, user: int, directions: Array, seeds: int) -> None:
+    scale = f32(4) / np.sqrt(dot(vectors, user, vectors, user) + f32(1e-20))
+    along, best = dot(vectors, user, directions, SEEDS), f32(0)
+    for seed in range(min(seeds, 4)):
+        best = max(best, dot(vectors, user, directions, seed))
+    row[VECTORS] = scale * along - f32(1)
+    row[VECTORS + 1] = scale * dot(vectors, user, directions, SEEDS + 1) - f32(1)
+    row[VECTORS + 2] = scale * best - f32(1.5)
+    row[VECTORS + 3] = along * f32(0.5)

@@ -160,6 +160,6 @@ def close(ledger: Ledger, clock: int, position: int, grades: Array) -> int:
         for i in range(opened.count):
             network.outputs[0, i] = sigmoid(network.outputs[0, i]) - f32(ledger.came_true[slot, i])
             grades[graded, 0] += ledger.came_true[slot, i] and i < GRADED
-        learn(network, opened.count, 0.001)
+        learn(network, opened.count, 0.0005 + 10 / (1000 + network.tally.steps))
         graded += 1
     return graded

@@ -8,7 +8,6 @@ from models.compute.selection import select
 from models.scoring.desk import SHORTLIST, Desk, consider
 from models.scoring.votes import ADJACENT, AFTERWARDS, CLOSE, CLOSER, RECENT, TOTAL
 from models.stream.lists import Pool
-from models.stream.names import NOBODY
 from models.stream.users import BOARD, Users
 from models.vectors.index import NEIGHBOURS, Index
 
@@ -47,7 +46,7 @@ def shortlist_neighbours(desk: Desk, pool: Pool, users: Users, index: Index, mem
 
 @kernel
 def shortlist_active(desk: Desk, pool: Pool, users: Users, members: Record) -> None:
-    """Fill the shortlist with the most active users and the latest posters, and failing those, with anyone."""
+    """Fill the shortlist with the most active users and the latest posters, and failing those, with the oldest."""
     recent = users.recent
     for rank in range(len(recent)):
         if desk.tally.shortlist == SHORTLIST:
@@ -55,5 +54,5 @@ def shortlist_active(desk: Desk, pool: Pool, users: Users, members: Record) -> N
         for board in range(len(users.boards) if rank < BOARD else 0):
             consider(desk, pool, users.rows, members, users.boards[board, rank])
         consider(desk, pool, users.rows, members, recent[(users.tally.posts - 1 - rank) % len(recent)])
-    for user in range(users.tally.top_row, max(NOBODY, users.tally.top_row - 4096), -1):
+    for user in range(1, min(users.tally.top_row, 4096) + 1):
         consider(desk, pool, users.rows, members, user)

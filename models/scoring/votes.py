@@ -38,35 +38,37 @@ BEFORE, JUST_BEFORE, JUST_AFTER, AFTER, TOTAL = range(5)
 @kernel
 def find_similar(desk: Desk, pool: Pool, users: Users, cascades: Cascades, cascade: int, size: int) -> None:
     """Pick the other cascades that share the most seeds for their size."""
-    slots, shared, entries = desk.cascade_slots, desk.shared, pool.entries
+    slots, shared, entries, others, terms = desk.cascade_slots, desk.shared, pool.entries, desk.cascades, desk.ballots
+    for seed in desk.seeds[: desk.tally.seeds]:
+        prefetch(entries, users.history[seed].start + users.history[seed].size - 1)
+    # An entry adds the first row of `terms` to its cascade's sums, and a multiple of each other row.
+    terms[:] = 0
+    terms[0, OVERLAP] = terms[1, PLACE] = terms[2, EARLY] = terms[3, FRESH] = 1
+    of_place, of_early, of_fresh = load(terms, 1, 0), load(terms, 2, 0), load(terms, 3, 0)
     count = 1
     for seed in range(desk.tally.seeds):
         history = users.history[desk.seeds[seed]]
-        latest = f32(0.6) ** seed
-        rare = f32(1 / np.sqrt(users.rows[desk.seeds[seed]].adoptions + 1))
+        terms[0, LATEST], terms[0, RARE] = 0.6**seed, 1 / np.sqrt(users.rows[desk.seeds[seed]].adoptions + 1)
+        of_seed, newest = load(terms, 0, 0), history.start + history.size - 1
         for back in range(min(history.size, HISTORY)):
-            packed = entries[history.start + history.size - 1 - back]
-            other, place = row_of(packed), value_of(packed)
-            slot = slots[other]
-            if slot == 0:
-                slot = slots[other] = count
-                desk.cascades[slot] = other
-                store(shared, slot, 0, spread(0))
-                prefetch(cascades.adopters, other)
-                count += 1
-            shared[slot, OVERLAP] += f32(1)
-            shared[slot, PLACE] += f32(place)
-            shared[slot, EARLY] += f32(2) / f32(2 + max(place, size - 1 - seed))
-            shared[slot, LATEST] += latest
-            shared[slot, RARE] += rare
-            shared[slot, FRESH] += f32(8) / f32(8 + back)
+            other, place = row_of(entries[newest - back]), value_of(entries[newest - back])
+            # Whether the cascade is new is too random for a branch, so the next slot is always made ready.
+            is_new = slots[other] == 0
+            slot = slots[other] = slots[other] + is_new * count
+            others[count] = other
+            store(shared, count, 0, spread(0))
+            count += is_new
+            sums = multiply_add(of_seed, spread(1), load(shared, slot, 0))
+            sums = multiply_add(of_place, spread(place), sums)
+            sums = multiply_add(of_early, spread(f32(2) / f32(2 + max(place, size - 1 - seed))), sums)
+            store(shared, slot, 0, multiply_add(of_fresh, spread(f32(8) / f32(8 + back)), sums))
     desk.merits[0] = 0
     for slot in range(1, count):
-        other = desk.cascades[slot]
+        other = others[slot]
         slots[other] = 0
         adopters, overlap = f32(cascades.adopters[other].size), shared[slot, OVERLAP]
         merit = overlap * (f32(0.3) * overlap + shared[slot, FRESH]) / np.sqrt(adopters + f32(4))
-        desk.merits[slot] = merit if adopters > overlap and other != cascade else 0
+        desk.merits[slot] = merit * f32((adopters > overlap) & (other != cascade))
     desk.tally.similar = select(desk.merits, count, SIMILAR, desk.similar)
     for slot in desk.similar[: desk.tally.similar]:
         prefetch(cascades.rows, desk.cascades[slot])

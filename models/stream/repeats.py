@@ -17,13 +17,13 @@ class Repeats:
         self.sets = zeros((2, 1 << (2 * window - 1).bit_length()), np.int64)
         self.tally = record(window=window, added=0)
 
-    def fresh(self, posts: list[str | None], hashtags: list[str]) -> Array:
+    def fresh(self, posts: list[str | None], users: list[str], hashtags: list[str]) -> Array:
         """Which of these adoptions are new. One without a post id always is."""
         fresh = np.ones(len(posts), np.bool_)
         if named := [i for i, post in enumerate(posts) if post]:
-            _remember(
-                self.sets, self.tally, keys_of([f"{posts[i]} {hashtags[i]}" for i in named]), np.array(named), fresh
-            )
+            # With the user, since two platforms or two tables may number their posts alike.
+            keys = keys_of([f"{posts[i]} {users[i]} {hashtags[i]}" for i in named])
+            _remember(self.sets, self.tally, keys, np.array(named), fresh)
         return fresh
 
 

@@ -14,6 +14,7 @@ from models.stream.names import NOBODY
 HOUR, DAY = 3600.0, 86400.0
 SPANS = (HOUR, DAY, 7 * DAY, 60 * DAY)
 """The time constants, in seconds, at which activity fades."""
+_RATES = -1 / np.array(SPANS, np.float32)
 HISTORY = 128
 """How many of a user's latest cascades are always remembered."""
 RECENT, BOARD = 256, 64
@@ -61,7 +62,7 @@ def new_users(capacity: int) -> Users:
 @kernel
 def faded(user: Record, span: int, now: float) -> float:
     # The distance counts either way, so a user whose clock once ran years ahead does not look active for years.
-    return user.activity[span] * quick_exp(-abs(now - user.last_seen) / SPANS[span])
+    return user.activity[span] * quick_exp(np.float32(abs(now - user.last_seen)) * _RATES[span])
 
 
 @kernel

@@ -34,7 +34,7 @@ def new_index(capacity: int, most: int) -> Index:
         places=zeros(capacity, np.int32),
         neighbours=zeros((most + 1, NEIGHBOURS), np.int32),
         newcomers=zeros(NEWCOMERS, np.int32),
-        tally=record(size=0, generation=0, newcomers=0, next_start=0, next_swap=0),
+        tally=record(users=0, generation=0, newcomers=0, next_start=0, next_swap=0),
     )
 
 
@@ -113,8 +113,8 @@ class Generations:
         index, found = self.index, self._build.result()
         index.places[index.places.nonzero()] = 0
         index.places[self.members] = np.arange(1, len(found) + 1)
-        index.neighbours[: index.tally.size + 1] = NOBODY
+        index.neighbours[: index.tally.users + 1] = NOBODY
         index.neighbours[1 : len(found) + 1, : found.shape[1]] = self.members[found]
-        index.tally.size = len(found)
+        index.tally.users = len(found)
         index.tally.generation += 1
         self.members, self.snapshot, self._build = self.members[:0].copy(), self.snapshot[:0].copy(), None

@@ -46,7 +46,7 @@ class _FirstDeliveries:
     def of(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
         if not rows["post"].count():
             return rows
-        return rows.filter(self._repeats.fresh(rows["post"].to_list(), rows[column].to_list()))
+        return rows.filter(self._repeats.fresh(*(rows[name].to_list() for name in ("post", "user", column))))
 
 
 class Census:

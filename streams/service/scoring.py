@@ -188,5 +188,5 @@ class Scoring:
         metrics.open.set(state.ledger.tally.opened - state.ledger.tally.closed)
         metrics.untracked.set(state.ledger.tally.untracked)
         metrics.erasing.set(len(self.engine.erasing))
-        metrics.indexed.set(state.index.tally.size)
+        metrics.indexed.set(state.index.tally.users)
         metrics.index_time.set(self._swapped_at)
