@@ -47,7 +47,8 @@ class Run:
         """The mean gap between score and share right, over ten bands, for guesses that score .05 or more."""
         marked = self.guesses.join(self.truth.with_columns(right=1), on=["a", "b"], how="left")
         marked = marked.filter(pl.col("score") >= 0.05, anchor=0)
-        return calibration_error(marked["score"].to_numpy(), marked["right"].is_not_null().to_numpy())
+        scores, right = marked["score"].to_numpy(), marked["right"].is_not_null().to_numpy()
+        return calibration_error(scores, right) if len(scores) else np.nan
 
 
 def run(tables: Tables, method: str = "joint", seed: int = 0) -> Run:

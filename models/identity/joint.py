@@ -91,7 +91,12 @@ class JointModel:
         self.report("Calibrating")
         rehearsals.calibrate()
         self.judge.known = len(self.given)
-        return self._spread(rehearsals.beliefs())
+        return self._spread(self._look_again(rehearsals.beliefs()))
+
+    def _look_again(self, beliefs: csr_array) -> csr_array:
+        """Add, as the faintest of beliefs, pairs of doubtful nodes that look-alikes had crowded out of the look-up."""
+        doubtful = (np.flatnonzero(beliefs.max(axis=axis).toarray() < CONFIDENT) for axis in (1, 0))
+        return beliefs + self.profiles.look_up(*doubtful).certain(beliefs.shape) * 1e-9
 
     def _spread(self, beliefs: csr_array) -> tuple[Pairs, np.ndarray]:
         """Run rounds until they settle. Only the given anchors stay fixed: estimated ones may be revised."""

@@ -29,7 +29,9 @@ class Profiles:
 
     def __init__(self, fields: Sequence[Field], shape: tuple[int, int], width: int, rng: np.random.Generator) -> None:
         self.fields, self.shape = fields, shape
-        self.candidates = _look_up(fields, shape, width)
+        self.width = width
+        tables = [leading(field.suggested, width) for field in fields if field.suggested is not None]
+        self.candidates = Pairs.union(self.look_up(np.arange(shape[0]), np.arange(shape[1])), *tables)
         random = Pairs(*(rng.integers(size, size=RANDOM_PAIRS, dtype=np.int32) for size in shape))
         random = random[~random.among(self.candidates)]
         self._levels = [_levels(field, self.candidates) for field in fields]
@@ -39,6 +41,19 @@ class Profiles:
         self._rarities = [_rarity(*field.codes) for field in fields]
         self._ratios = np.zeros((len(fields), LEVELS + 1), np.float32)
         self._equal = np.zeros(len(fields), np.float32)
+
+    def look_up(self, nodes_a: np.ndarray, nodes_b: np.ndarray) -> Pairs:
+        """For each of these nodes, those of the other network that share the most, and the rarest, keys with it."""
+        if not self.fields:
+            return Pairs.none()
+        keys = [_value_keys(*field.codes) for field in self.fields] + [f.keys for f in self.fields if f.keys]
+        left, right = (hstack(side, format="csr") for side in zip(*keys, strict=True))
+        left, right = left[nodes_a], right[nodes_b]
+        found = Pairs.union(
+            top_products(left, right.T.tocsr(), self.width, LOOKUP_EFFORT),
+            top_products(right, left.T.tocsr(), self.width, LOOKUP_EFFORT).flipped,
+        )
+        return Pairs(nodes_a[found.a], nodes_b[found.b])
 
     def fit(self, anchors: Pairs) -> np.ndarray:
         """Learn the ratios from the anchors or, if they are few, by expectation-maximisation.
@@ -105,20 +120,6 @@ def _rarity(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     # A value that nobody else has is as likely to recur as values are to repeat within a network.
     repeats = (in_a[in_a > 1].sum() + in_b[in_b > 1].sum() + 1) / people
     return np.log(people / (np.maximum(in_a + in_b - 2, 0) + repeats)).astype(np.float32)[a]
-
-
-def _look_up(fields: Sequence[Field], shape: tuple[int, int], width: int) -> Pairs:
-    """For each node, the profiles of the other network that share the most, and the rarest, keys with it."""
-    if not fields:
-        return Pairs.none()
-    keys = [_value_keys(*field.codes) for field in fields] + [field.keys for field in fields if field.keys]
-    left, right = (hstack(side, format="csr") for side in zip(*keys, strict=True))
-    found = [
-        top_products(left, right.T.tocsr(), width, LOOKUP_EFFORT),
-        top_products(right, left.T.tocsr(), width, LOOKUP_EFFORT).flipped,
-    ]
-    found += [leading(field.suggested, width) for field in fields if field.suggested is not None]
-    return Pairs.union(*found)
 
 
 def _value_keys(a: np.ndarray, b: np.ndarray) -> tuple[csr_array, csr_array]:

@@ -61,8 +61,10 @@ def match(
     from streams.identity.accounts import read_pairs
     from streams.identity.problem import read_problem
     from streams.identity.results import accuracy, merged_table, pair_table
+    from streams.outputs import refuse_overwriting
     from streams.reading.tables import write_table
 
+    refuse_overwriting(filter(None, [*(edges or ()), *(profiles or ()), anchors, prior, truth]), [out, merged])
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     with console.status("Reading") as status:
         problem = read_problem(edges, weighted, profiles, prior, anchors, compare, seed)

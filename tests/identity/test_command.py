@@ -107,6 +107,7 @@ def test_equal_ids_are_no_evidence(uptake):
         ((*CONTACTS, "--anchors", "bad.csv"), "a,b\n007,p1\n", "swapped"),
         ((*CONTACTS, "--anchors", "bad.csv"), "a,b\np1,\n", "has no b"),
         ((*CONTACTS, "--prior", "bad.csv"), "a,b,similarity\np1,007,7\n", "from 0 to 1"),
+        ((*CONTACTS, "--merged", "work.csv"), "", "already an input"),
         ((*CONTACTS, "--compare", "name"), "", "second profiles have no field name"),
         ((*CONTACTS, "--compare", "name=full_name:colour"), "", "kind must be one of"),
         ((*CONTACTS, "--compare", "name=full_name:date"), "", "not dates"),
