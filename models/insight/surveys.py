@@ -9,12 +9,11 @@ from models.compute.arrays import Array
 from models.engine.adoptions import UNKNOWN
 from models.engine.engine import Engine
 from models.insight.lookup import horizon_of, now_of
+from models.stream.names import Names
 from models.stream.users import DAY, HOUR
 
 LEADS = 256
 """How many cascades each measure of pace puts forward."""
-SEARCHED = 20_000
-"""Part of a name is looked for among this many of the most recently active."""
 
 
 def busy_hashtags(engine: Engine) -> list[str]:
@@ -27,18 +26,23 @@ def busy_hashtags(engine: Engine) -> list[str]:
     return engine.hashtags.of(live[np.unique(np.concatenate(leads))])
 
 
-def hashtags_with(engine: Engine, text: str) -> list[str]:
-    positions = engine.state.cascades.rows["position"][: len(engine.hashtags.by_row)]
-    return [hashtag for hashtag in engine.hashtags.of(highest(positions, SEARCHED)) if text in hashtag]
+def hashtags_with(engine: Engine, text: str, among: int) -> list[str]:
+    """Those that hold this text, `among` so many of the most recently active."""
+    return [tag for tag in _most_recent(engine.hashtags, engine.state.cascades.rows, among) if text in tag]
 
 
-def users_with(engine: Engine, text: str) -> list[str]:
-    """Those whose id or handle holds this text, in any case. A handle that is the text comes first."""
-    positions, text = engine.state.users.rows["position"][: len(engine.users.by_row)], text.casefold()
-    users, profile = engine.users.of(highest(positions, SEARCHED)), engine.profiles.get
-    handles = [(profile(user, UNKNOWN)[0] or user).casefold() for user in users]
-    found = [pair for pair in zip(users, handles, strict=True) if text in pair[1] or text in pair[0].casefold()]
-    return [user for user, _ in sorted(found, key=lambda pair: pair[1] != text)]
+def users_with(engine: Engine, text: str, among: int) -> list[str]:
+    """Likewise for ids and handles, in any case. A handle that is the text comes first."""
+    text, profile, exact, partial = text.casefold(), engine.profiles.get, list[str](), list[str]()
+    for user in _most_recent(engine.users, engine.state.users.rows, among):
+        handle = (profile(user, UNKNOWN)[0] or "").casefold()
+        if text in handle or text in user.casefold():
+            (exact if text == handle else partial).append(user)
+    return exact + partial
+
+
+def _most_recent(names: Names, rows: Array, count: int) -> list[str]:
+    return names.of(highest(rows["position"][: len(names.by_row)], count))
 
 
 def highest(merits: Array, count: int) -> Array:

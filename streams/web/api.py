@@ -1,10 +1,11 @@
 """The queries. Each one's name is its path, and its annotations and docstring are its OpenAPI description."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_type_hints
 
+from models.engine.engine import Engine
 from models.insight import answers, atlas, growth, portrait, reasons, surveys
 from models.insight.cascade import describe
 from models.insight.search import matches
@@ -51,9 +52,13 @@ class Api:
         """Hashtags and users by name. A leading # or @ keeps to one kind."""
         text = query.q.strip()
         tag, name = "" if text.startswith("@") else fold(text), "" if text.startswith("#") else text.removeprefix("@")
-        hashtags = await self.asker.survey(lambda engine: surveys.hashtags_with(engine, tag)) if tag else []
-        users = await self.asker.survey(lambda engine: surveys.users_with(engine, name)) if name else []
-        leads = dict.fromkeys([tag, *hashtags]), dict.fromkeys([query.q, name, *users])
+
+        def scan(engine: Engine) -> tuple[Iterable[str], Iterable[str]]:
+            hashtags = surveys.hashtags_with(engine, tag, query.among) if tag else []
+            users = surveys.users_with(engine, name, query.among) if name else []
+            return dict.fromkeys([tag, *hashtags]), dict.fromkeys([query.q, name, *users])
+
+        leads = await self.asker.survey(scan)
         return await self.asker.ask(lambda engine: matches(engine, *leads, query.top))
 
     async def status(self, query: parameters.Query) -> Status:
@@ -74,7 +79,7 @@ class Route(NamedTuple):
         return f"/api/{self.name}"
 
 
-def _route(call: Callable[[Api, Any], Awaitable[Any]], method: str = "GET") -> Route:
+def _route(call: Any, method: str = "GET") -> Route:
     hints = get_type_hints(call)
     return Route(call.__name__, method, inspect.getdoc(call) or "", hints["query"], hints["return"], call)
 

@@ -54,6 +54,9 @@ class UserQuery(Query):
 class SearchQuery(Query):
     q: Annotated[Name, Meta(description="Part of a hashtag, an id or a handle.")]
     top: Top = 10
+    among: Annotated[
+        int, Meta(ge=0, le=250_000, description="How many of the most recently active to look through.")
+    ] = 10_000
 
 
 class PredictQuery(Query):

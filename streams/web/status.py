@@ -44,8 +44,8 @@ class Monitor:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(EVERY)
             self.read()
+            await asyncio.sleep(EVERY)
 
     def read(self) -> None:
         before, since = self._values, self._read_at
@@ -56,7 +56,7 @@ class Monitor:
         self._readings.append(
             Reading(
                 time=at(time.time()),
-                adoptions_per_second=round(adoptions / (until - since), 1),
+                adoptions_per_second=round(adoptions / max(until - since, EVERY), 1),
                 lag_records=int(now["intake_lag_records"] + now["engine_lag_records"]),
                 latency_seconds=round(waited / sent, 4) if sent else None,
                 precision=now.get("precision_at_10 uptake"),

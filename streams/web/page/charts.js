@@ -4,7 +4,11 @@ import { html, svg } from "./dom.js";
 import { number, quiet, seconds, stamp } from "./words.js";
 
 const plot = (kind, ...marks) =>
-  svg("svg", { class: `chart ${kind}`, viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" }, ...marks);
+  svg(
+    "svg",
+    { class: `chart ${kind}`, viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
+    ...marks,
+  );
 
 /** A null is a gap in the readings, which the line passes over. */
 function line(values, highest, kind) {

@@ -5,7 +5,23 @@ import { growth } from "./charts.js";
 import { html } from "./dom.js";
 import { map } from "./map.js";
 import { reasons } from "./reasons.js";
-import { address, ago, back, bar, card, counted, empty, figure, name, nameOf, number, percent, quiet, span, userLink } from "./words.js";
+import {
+  address,
+  ago,
+  back,
+  bar,
+  card,
+  counted,
+  empty,
+  figure,
+  name,
+  nameOf,
+  number,
+  percent,
+  quiet,
+  span,
+  userLink,
+} from "./words.js";
 
 let watched;
 
@@ -13,7 +29,8 @@ let watched;
 function choose({ published }, after) {
   if (after === "now") return undefined;
   const named = published.find((made) => String(made.adopter_count) === after);
-  const chosen = named ?? published.find((made) => made.id === watched) ?? published.findLast((made) => made.open) ?? published[0];
+  const chosen =
+    named ?? published.find((made) => made.id === watched) ?? published.findLast((made) => made.open) ?? published[0];
   watched = chosen?.id;
   return chosen;
 }
@@ -36,7 +53,9 @@ export async function hashtagView(place) {
       { class: "card title", "data-key": "title" },
       back(),
       html("h1", {}, name(`#${hashtag}`)),
-      quiet(`${counted(cascade.adopter_count, "adopter")} · began ${ago(cascade.started, now)} · latest ${ago(cascade.last_adoption, now)}`),
+      quiet(
+        `${counted(cascade.adopter_count, "adopter")} · began ${ago(cascade.started, now)} · latest ${ago(cascade.last_adoption, now)}`,
+      ),
       growth(cascade, chosen),
     ),
     card(
@@ -45,7 +64,11 @@ export async function hashtagView(place) {
       progress(cascade, chosen, now),
       tabs(cascade, chosen),
       candidates.length
-        ? html("ol", { class: "candidates" }, candidates.map((one, at) => candidate(one, at, chosen, user, link)))
+        ? html(
+            "ol",
+            { class: "candidates" },
+            candidates.map((one, at) => candidate(one, at, chosen, user, link)),
+          )
         : empty("There is nobody else to name yet."),
     ),
     card("map", "Vector space", "further right is more like the adopters", map(points, candidates, user, link)),
@@ -63,7 +86,12 @@ function progress(cascade, chosen, now) {
 
 function tabs({ hashtag, published }, chosen) {
   const tab = (after, current, title, note) =>
-    html("a", { "data-key": after, href: address({ hashtag, after }), "aria-current": current && "true" }, title, quiet(note));
+    html(
+      "a",
+      { "data-key": after, href: address({ hashtag, after }), "aria-current": current && "true" },
+      title,
+      quiet(note),
+    );
   return html(
     "nav",
     { class: "tabs", "aria-label": "Predictions, by the number of adopters when each was made" },

@@ -24,7 +24,9 @@ export function health({ saved, users, cascades, readings }) {
     "Precision@10",
     graded ? percent(latest.precision) : "–",
     graded ? "came true" : "",
-    graded ? `Most-frequent baseline: ${percent(latest.baseline_precision)}` : "No prediction has reached its horizon yet",
+    graded
+      ? `Most-frequent baseline: ${percent(latest.baseline_precision)}`
+      : "No prediction has reached its horizon yet",
     !saved && sparkline(series("precision"), series("baseline_precision")),
   );
   if (saved) {
@@ -33,10 +35,18 @@ export function health({ saved, users, cascades, readings }) {
   }
   const rates = series("adoptions_per_second");
   const rate = rates.slice(-SMOOTHED).reduce((mean, value, _, some) => mean + value / some.length, 0);
-  const latency = series("latency_seconds").slice(-30).findLast((value) => value != null);
+  const latency = series("latency_seconds")
+    .slice(-30)
+    .findLast((value) => value != null);
   return [
     accuracy,
-    tile("Throughput", number(rate), "adoptions/s", `${counted(users, "user")}, ${counted(cascades, "hashtag")}`, sparkline(rates)),
+    tile(
+      "Throughput",
+      number(rate),
+      "adoptions/s",
+      `${counted(users, "user")}, ${counted(cascades, "hashtag")}`,
+      sparkline(rates),
+    ),
     tile(
       "Lag",
       latency == null ? "–" : number(1000 * latency),

@@ -19,20 +19,44 @@ export function map({ points }, candidates, selected, link) {
   // Squaring gives the room to those near the adopters, who would otherwise crowd one edge.
   const across = (point) => (point.x + 1) ** 2;
   const x = scale(points.map(across), MARGIN, WIDTH - MARGIN);
-  const y = scale(points.map((point) => point.y), HEIGHT - MARGIN, 2 * MARGIN);
+  const y = scale(
+    points.map((point) => point.y),
+    HEIGHT - MARGIN,
+    2 * MARGIN,
+  );
   const centre = (point) => ({ cx: x(across(point)).toFixed(1), cy: y(point.y).toFixed(1) });
 
   const dot = (point) =>
     svg(
       "a",
-      { "data-key": point.user, href: named.has(point.user) ? link(point.user) : address({ user: point.user }), tabindex: -1 },
+      {
+        "data-key": point.user,
+        href: named.has(point.user) ? link(point.user) : address({ user: point.user }),
+        tabindex: -1,
+      },
       svg("circle", { class: kind(point), r: RADII[kind(point)], ...centre(point) }, svg("title", {}, nameOf(point))),
     );
-  const layers = Object.keys(RADII).map((layer) => svg("g", {}, points.filter((point) => kind(point) === layer).map(dot)));
+  const layers = Object.keys(RADII).map((layer) =>
+    svg("g", {}, points.filter((point) => kind(point) === layer).map(dot)),
+  );
   const focus = points.find((point) => point.user === selected);
   return [
-    svg("svg", { class: "plane", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Map of adopters and candidates" }, layers, focus && label(focus, centre(focus))),
-    html("p", { class: "legend" }, Object.entries(LEGEND).map(([role, words]) => html("span", { class: role }, words))),
+    svg(
+      "svg",
+      {
+        class: "plane",
+        viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+        role: "img",
+        "aria-label": "Map of adopters and candidates",
+      },
+      layers,
+      focus && label(focus, centre(focus)),
+    ),
+    html(
+      "p",
+      { class: "legend" },
+      Object.entries(LEGEND).map(([role, words]) => html("span", { class: role }, words)),
+    ),
   ];
 }
 

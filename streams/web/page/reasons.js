@@ -6,7 +6,12 @@ import { ago, bar, card, counted, empty, figure, hashtagLink, percent, quiet, ro
 const SHOWN = 5;
 
 function weighed(title, items, link, noun, otherwise) {
-  const cells = (item) => [link(item), quiet(counted(item.shared, noun)), bar(item.weight / items[0].weight), figure(percent(item.weight))];
+  const cells = (item) => [
+    link(item),
+    quiet(counted(item.shared, noun)),
+    bar(item.weight / items[0].weight),
+    figure(percent(item.weight)),
+  ];
   return html("div", {}, html("h3", {}, title), rows(items.slice(0, SHOWN), cells, otherwise));
 }
 
@@ -27,7 +32,13 @@ export function reasons(why, now) {
         "adopter",
         "No similar hashtag speaks for them, so their rank rests on their activity, timing and vector.",
       ),
-      weighed("Adopters who weigh most", adopters.filter((one) => one.shared), userLink, "hashtag", "None."),
+      weighed(
+        "Adopters who weigh most",
+        adopters.filter((one) => one.shared),
+        userLink,
+        "hashtag",
+        "None.",
+      ),
     ),
   );
 }

@@ -13,7 +13,12 @@ export function rising({ cascades, window_seconds }, selected, held) {
   const row = ({ hashtag, adopter_count, gained, curve }) =>
     html(
       "a",
-      { class: "trend", "data-key": hashtag, href: address({ hashtag }), "aria-current": hashtag === selected && "true" },
+      {
+        class: "trend",
+        "data-key": hashtag,
+        href: address({ hashtag }),
+        "aria-current": hashtag === selected && "true",
+      },
       html("span", {}, name(`#${hashtag}`), quiet(counted(adopter_count, "adopter"))),
       sparkline(curve.counts),
       figure(`+${number(gained)}`),

@@ -4,6 +4,7 @@ import { ask } from "./api.js";
 import { html, show } from "./dom.js";
 import { address, counted, empty, name, nameOf, quiet, sentence } from "./words.js";
 
+const FURTHEST = 250_000;
 const form = document.querySelector("#search");
 const input = form.querySelector("input");
 const list = form.querySelector("#matches");
@@ -11,14 +12,18 @@ let timer;
 
 const match = (place, text, note) => html("a", { href: address(place) }, name(text), quiet(note));
 
-async function matchesFor(q) {
+/** It looks among the most recently active first, and further only if that finds nothing. */
+async function matchesFor(q, among) {
   try {
-    const { hashtags, users } = await ask("search", { q, top: 6 });
+    const { hashtags, users } = await ask("search", { q, among, top: 6 });
     const found = [
-      ...hashtags.map(({ hashtag, adopter_count }) => match({ hashtag }, `#${hashtag}`, counted(adopter_count, "adopter"))),
+      ...hashtags.map(({ hashtag, adopter_count }) =>
+        match({ hashtag }, `#${hashtag}`, counted(adopter_count, "adopter")),
+      ),
       ...users.map((one) => match({ user: one.user }, nameOf(one), one.platform ?? "user")),
     ];
-    return found.length ? found : empty("No hashtag or user matches.");
+    if (found.length) return found;
+    return among || q !== input.value.trim() ? empty("No hashtag or user matches.") : matchesFor(q, FURTHEST);
   } catch (error) {
     return empty(sentence(error.message));
   }

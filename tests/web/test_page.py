@@ -1,0 +1,118 @@
+import shutil
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from models.stream.hashing import keys_of
+from tests.brokers import Process, need
+from tests.web.helpers import (
+    MARKUP_HANDLE,
+    MARKUP_HASHTAG,
+    MARKUP_USER,
+    TOKEN,
+    Held,
+    adopt,
+    new_engine,
+    served,
+    with_markup,
+)
+
+expect.set_options(timeout=60_000)
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no error, open no dialog and ask nothing of any other host."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+
+
+def test_a_prediction_in_the_demo_comes_true_on_the_page(page, tmp_path):
+    with Process(tmp_path, "demo").ready() as demo:
+        demo.reaches("uptake_graded_predictions_total", 1000)
+        page.goto(f"http://127.0.0.1:{demo.port}/")
+        # The page moves on from hashtag to hashtag, so this notes who is waiting until one of them is ticked off.
+        page.evaluate("window.waiting = new Set()")
+        page.wait_for_function(
+            """() => [...document.querySelectorAll(".candidates li")].some((row) => {
+              const prediction = document.querySelector(".tabs [aria-current]").hash;
+              if (row.textContent.endsWith("not yet")) waiting.add(prediction + row.dataset.key);
+              return row.matches(".came-true") && waiting.has(prediction + row.dataset.key);
+            })""",
+            timeout=180_000,
+        )
+        expect(page.locator("#state")).to_have_text("Live")
+        expect(page.locator("#health")).to_contain_text("Most-frequent baseline")
+        for drawn in (".trend .line", ".plane .adopter", ".plane .hit", ".reasons li"):
+            expect(page.locator(drawn).first).to_be_attached()
+    expect(page.locator("#notice")).to_contain_text("Uptake does not answer")
+    expect(page.locator("#state")).to_have_text("Offline")
+
+
+def test_markup_stays_text_and_the_page_follows_the_engine(page):
+    engine, handle = with_markup(), f"@{MARKUP_HANDLE}"
+
+    async def change(work):
+        work()
+
+    with served(Held(engine)) as client:
+        page.goto(client.url)
+        page.locator(".trend", has_text=MARKUP_HASHTAG).click()
+        expect(page.locator("#detail h1")).to_have_text(f"#{MARKUP_HASHTAG}")
+        expect(page.locator(".candidates li")).to_have_text(f"1{handle}not yet")
+        client.within(change(lambda: adopt(engine, MARKUP_HASHTAG, MARKUP_USER)))
+        expect(page.locator(".candidates li")).to_have_text(f"✓{handle}adopted")
+        expect(page.locator(".reasons h2")).to_have_text(f"Why {handle}")
+
+        page.get_by_role("searchbox").fill("<script>")
+        expect(page.locator("#matches .name")).to_have_text(handle)
+        assert page.locator("body :is(script, b, img:not(.brand img))").count() == 0
+        page.keyboard.press("Enter")
+        expect(page.locator("#detail h1")).to_have_text(handle)
+        expect(page.locator(".title")).to_contain_text(MARKUP_USER)
+        expect(page.locator(".neighbours li")).to_have_count(3)
+        assert page.locator("body :is(script, b, img:not(.brand img))").count() == 0
+
+        client.within(change(lambda: engine.erase(keys_of([MARKUP_USER]).tolist())))
+        expect(page.locator("#detail")).to_contain_text("No user has the id")
+
+
+def test_it_fits_a_phone_even_with_long_names(page):
+    engine, hashtag = with_markup(), "long" * 100
+    adopt(engine, hashtag, "ann", "bob", "w" * 300)
+    page.set_viewport_size(PHONE)
+    with served(Held(engine)) as client:
+        for place, shown in (({}, ".trend"), ({"hashtag": hashtag}, ".plane"), ({"user": "w" * 300}, ".neighbours")):
+            page.goto(f"{client.url}/#{urlencode(place)}")
+            expect(page.locator(shown).first).to_be_visible()
+            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        page.get_by_text("Rising hashtags").click()
+        expect(page.locator("#rising")).to_be_visible()
+
+
+def test_it_asks_for_the_token_and_then_says_that_nothing_is_spreading(page):
+    with served(Held(new_engine()), host="0.0.0.0", token=TOKEN) as client:
+        assert page.goto(client.url).status == 401
+        for token, shown in (("a wrong guess", "That is not the token"), (TOKEN, "Nothing is spreading yet")):
+            page.get_by_label("Token").fill(token)
+            page.get_by_role("button", name="Open").click()
+            expect(page.get_by_text(shown)).to_be_visible()
+        assert TOKEN not in page.url
+        page.get_by_role("searchbox").fill("jazz")
+        expect(page.locator("#matches")).to_have_text("No hashtag or user matches.")
