@@ -62,7 +62,9 @@ def communities(
         report(read_network(edges, directed, weighted), recipe, outputs, truth)
     elif state and not spark:
         from streams.communities.state import read_audience
+        from streams.terminal import start_logging
 
+        start_logging()
         audience = read_audience(state, neighbours)
         report(audience.network, recipe, outputs, truth, audience.topics)
     else:
