@@ -21,13 +21,14 @@ from streams.errors import UptakeError
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.outputs import refuse_overwriting
 from streams.reading.options import ReadOptions
+from streams.settings import DEFAULT_READING
 
 attributes = App(
     name="attributes",
     help="Infer users' attributes from their posts. These are guesses, and some concern legally protected data.",
 )
 
-_READING, _CONTEXT, _MODEL = ReadOptions(), ContextOptions(), ModelOptions()
+_CONTEXT, _MODEL = ContextOptions(), ModelOptions()
 
 
 @attributes.command
@@ -39,7 +40,7 @@ def train(
     update: Annotated[bool, Parameter(negative=())] = False,
     options: ModelOptions = _MODEL,
     context: ContextOptions = _CONTEXT,
-    reading: ReadOptions = _READING,
+    reading: ReadOptions = DEFAULT_READING,
 ) -> None:
     """Learn an attribute from labelled users.
 
@@ -74,7 +75,7 @@ def predict(
     guessing: GuessOptions,
     out: Path,
     context: ContextOptions = _CONTEXT,
-    reading: ReadOptions = _READING,
+    reading: ReadOptions = DEFAULT_READING,
 ) -> None:
     """Write user, attribute, value and confidence for everyone who has posted.
 
@@ -117,7 +118,7 @@ def evaluate(
     report: Path | None = None,
     options: ModelOptions = _MODEL,
     context: ContextOptions = _CONTEXT,
-    reading: ReadOptions = _READING,
+    reading: ReadOptions = DEFAULT_READING,
 ) -> None:
     """Measure accuracy, calibration and coverage, on folds split by author.
 
@@ -146,7 +147,9 @@ def evaluate(
 
 
 @attributes.command(name="labels")
-def write_labels(*, users: CorpusOptions, labelling: LabelOptions, out: Path, reading: ReadOptions = _READING) -> None:
+def write_labels(
+    *, users: CorpusOptions, labelling: LabelOptions, out: Path, reading: ReadOptions = DEFAULT_READING
+) -> None:
     """Write the labels that profiles declare, with the source of each, to check them before training.
 
     Parameters
@@ -176,7 +179,7 @@ def run(
     start: Literal["earliest", "latest"] = "earliest",
     kafka: KafkaSettings = DEFAULT_KAFKA,
     context: ContextOptions = _CONTEXT,
-    reading: ReadOptions = _READING,
+    reading: ReadOptions = DEFAULT_READING,
 ) -> None:
     """Publish guesses to the topic NAME-attributes as users post, and withdraw them on `uptake forget`.
 
