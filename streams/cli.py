@@ -69,16 +69,19 @@ def configured(
     if file:
         # One file serves every command, so a key is a mistake only if no command has it.
         sources.append(toml := config.Toml(file, must_exist=True, use_commands_as_keys=False, allow_unknown=True))
-        options = _options(app)
-        if unknown := [key for key in toml.config if f"--{key}" not in options]:
-            raise UptakeError(f"{file} sets {unknown[0]}, which is no option of any command")
+        unknown = {f"--{key}" for key in toml.config}
+        for name in (*tokens[:1], *app):
+            if unknown and name in app and not name.startswith("-"):
+                unknown -= _options(app[name])
+        if unknown:
+            raise UptakeError(f"{file} sets {min(unknown)[2:]}, which is no option of any command")
     app.config = sources
     app(tokens)
 
 
 def main() -> None:
     try:
-        app.meta()
+        app.meta(sys.argv[1:])
     except (UptakeError, SettingError, OSError) as error:
         sys.exit(f"uptake: {error}")
     except KeyboardInterrupt:

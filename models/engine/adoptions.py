@@ -1,12 +1,13 @@
 """What the engine takes in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.compute.arrays import Array
+from models.stream.hashing import keys_of
 
 Profile = tuple[str | None, str | None]
 """A handle and a platform."""
@@ -42,6 +43,10 @@ class Adoptions(NamedTuple):
 
     def where(self, kept: Array) -> "Adoptions":
         return self if kept.all() else self._at(np.flatnonzero(kept))
+
+    def without(self, keys: Collection[int]) -> "Adoptions":
+        """All but those of the users with these keys."""
+        return self.where(np.array([key not in keys for key in keys_of(self.users).tolist()], bool)) if keys else self
 
     def in_time_order(self) -> "Adoptions":
         """Equal times keep their order."""

@@ -50,10 +50,7 @@ class Engine:
         return int(self.state.users.tally.posts)
 
     def take(self, adoptions: Adoptions) -> Results:
-        if self.suppressed:
-            adoptions = adoptions.where(
-                np.array([key not in self.suppressed for key in keys_of(adoptions.users).tolist()], bool)
-            )
+        adoptions = adoptions.without(self.suppressed)
         if adoptions.posts:
             adoptions = adoptions.where(self.repeats.fresh(adoptions.posts, adoptions.users, adoptions.hashtags))
         results, done = Results(), 0

@@ -38,6 +38,10 @@ def take(state: State, scratch: Scratch, posters: Array, hashtags: Array, times:
         if output.tally.outcomes > SEGMENT or pool.tally.used + 8 * members.room + 4096 > len(pool.entries):
             return event
 
+        adopts = not cascades.has_adopted(pool, members, state.users.rows[user].key)
+        if adopts and cascade.scored and cascade.posts and state.ranker.network.tally.steps < EAGER_STEPS:
+            _practise(state, scratch, row)
+
         if state.users.rows[user].posts == 0:
             trainer.start_vector(state.trainer, user, state.walking)
         clock.tick(state.clock, user, time)
@@ -45,7 +49,6 @@ def take(state: State, scratch: Scratch, posters: Array, hashtags: Array, times:
         users.note_post(state.users, user, time / 1000)
         index.note_poster(state.index, user)
 
-        adopts = not cascades.has_adopted(pool, members, state.users.rows[user].key)
         if adopts:
             outcomes = output.outcomes[output.tally.outcomes :]
             output.tally.outcomes += ledger.settle(state.ledger, cascade, user, time, event, outcomes)
@@ -89,6 +92,16 @@ def _replay(
 
 
 @kernel
+def _practise(state: State, scratch: Scratch, row: int) -> None:
+    """Now and then, make a lesson of the moment before an adoption. Queries come at such times; predictions do not."""
+    cascade, adopters = state.cascades.rows[row], state.cascades.adopters[row]
+    if below(state.scoring, adopters.size) == 0:
+        now = clock.latest(state.clock) / 1000
+        score(state, scratch, state.pool, adopters, row, cascade, now, NOBODY, ranker.LATER)
+        ranker.keep(state.ranker, scratch.desk, scratch.sheet.features, row, cascade, adopters.size, now, state.scoring)
+
+
+@kernel
 def _predict(state: State, scratch: Scratch, row: int, time: int, event: int) -> None:
     output, cascade, adopters = scratch.output, state.cascades.rows[row], state.cascades.adopters[row]
     cascade.predicted_size, cascade.last_prediction = adopters.size, time / 1000
@@ -104,8 +117,10 @@ def _predict(state: State, scratch: Scratch, row: int, time: int, event: int) ->
     if ledger.has_room(state.ledger, state.scoring):
         opened = ledger.track(state.ledger, prediction, candidates, cascade, state.users)
         ledger.guess_by_frequency(opened, state.pool, state.users, state.cascades.members[row])
-    sheet = scratch.sheet
-    ranker.keep(state.ranker, scratch.desk, sheet.features, row, cascade, adopters.size, time / 1000, state.scoring)
+    # A long cascade is renewed many times, and would crowd the young ones out of the lessons.
+    if cascades.is_milestone(adopters.size) or below(state.scoring, 4) == 0:
+        sheet = scratch.sheet
+        ranker.keep(state.ranker, scratch.desk, sheet.features, row, cascade, adopters.size, time / 1000, state.scoring)
     eager = state.ranker.network.tally.steps < EAGER_STEPS
     for _ in range(3 if eager else int(below(state.scoring, 3) == 0)):
         ranker.study(state.ranker, state.scoring)
@@ -129,7 +144,7 @@ def score(
     features.aim(sheet, desk, state.trainer.vectors, state.trainer.effort)
     votes.find_similar(desk, pool, state.users, state.cascades, row, adopters.size)
     votes.vote_similar(desk, pool, state.cascades, now)
-    votes.vote_successors(desk, pool, state.users, state.cascades, row)
+    votes.vote_successors(desk, pool, state.users, state.cascades, row, now)
     consider(desk, pool, state.users.rows, members, guest)
     least = scratch.ranking == MIN
     if scratch.ranking == LEARNED:

@@ -14,7 +14,7 @@ from models.stream.users import HISTORY
 
 SEEDS = 16
 """How many of a cascade's latest adopters stand for it."""
-SIMILAR = 48
+SIMILAR = 64
 """How many similar cascades vote."""
 SHORTLIST = 128
 BARRED_ADOPTERS = 512

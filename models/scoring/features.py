@@ -60,7 +60,7 @@ def _describe_context(sheet: Sheet, desk: Desk, users: Array, cascade: Record, s
     context[0] = 1
     context[1] = rough_log(size / 10)
     context[2] = rough_log((abs(now - cascade.started) + 60) / DAY) / 3
-    context[3] = rough_log((abs(now - cascade.last_adoption) + 60) / 3600) / 3
+    context[3] = rough_log((abs(now - cascade.last_adoption) + 5) / 3600) / 3
     context[4] = rough_log(cascade.hourly + 0.5) - 1
     context[5] = rough_log(cascade.daily + 0.5) - 1
     context[6] = rough_log(cascade.posts / size + 0.1)
@@ -103,7 +103,7 @@ def describe(sheet: Sheet, desk: Desk, users: Array, vectors: Array, cascade: Re
 @kernel
 def _describe_activity(row: Array, user: Record, age: float, now: float) -> None:
     """Positive numbers, whose logarithms are the features."""
-    absent, known = f32(abs(now - user.last_seen) + 60), f32(abs(now - user.first_seen) + 600)
+    absent, known = f32(abs(now - user.last_seen) + 5), f32(abs(now - user.first_seen) + 600)
     for span in range(len(SPANS)):
         row[ACTIVITY + span] = faded(user, span, now) + f32(0.05)
     row[ACTIVITY + 4] = user.adoptions * f32(1 / 16) + f32(0.01)

@@ -119,9 +119,9 @@ def study(ranker: Ranker, chance: Record) -> None:
         scale = f32(1 if output == LATER else 0.5) / max(total, f32(1))
         for i in range(count):
             slopes[i] = (slopes[i] * total - _target(turns[i], output)) * scale
-    learn(network, count, 0.002)
+    learn(network, count, 0.0007 + 10 / (1000 + network.tally.steps))
 
 
 @kernel
 def _target(turn: int, output: int) -> float:
-    return f32(0) if turn == 0 else f32(1) if output == LATER else f32(2) / (f32(1) + f32(turn) * f32(turn))
+    return f32(0) if turn == 0 else f32(1) if output == LATER else f32(1) / f32(turn) ** 3

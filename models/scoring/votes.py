@@ -19,7 +19,7 @@ from models.stream.users import DAY, HISTORY, Users
 
 VOTED = 96
 """How many of its adopters a similar cascade votes for: those who came at about the seeds' place."""
-LEADS, LEAD_HISTORY = 4, 24
+LEADS, LEAD_HISTORY = 4, 40
 """How many of the latest seeds are followed into how many of their latest cascades, to see who came right after."""
 
 # The kinds of vote. With o shared seeds and n adopters, a cascade's closeness is o²/n.
@@ -27,7 +27,7 @@ MANY, CLOSE, CLOSER, OVERLAPPING = 0, 1, 2, 3  # 1, closeness, closeness², o⁴
 EARLY, LATEST, RARE, FRESH = 4, 5, 6, 7  # seeds count more if early in both, new here, seldom active, or lately there
 RECENT, ONGOING, YOUNG = 8, 9, 10  # the cascade gained an adopter lately, very lately, or began lately
 AFTERWARDS, NEARBY = 11, 12  # only for those who came after the seeds, or within a few places of them
-SUCCESSOR, ADJACENT, SIMULTANEOUS = 13, 14, 15  # next after a lead, near one in place, near one in time
+SUCCESSOR, ADJACENT, DUE = 13, 14, 15  # next after a lead, near one, or as long after one as it has been now
 
 # The columns of `Desk.shared`, besides EARLY, LATEST, RARE and FRESH.
 OVERLAP, PLACE = 0, 1
@@ -119,12 +119,14 @@ def _fill_ballots(desk: Desk, slot: int, other: Record, size: float, now: float)
 
 
 @kernel
-def vote_successors(desk: Desk, pool: Pool, users: Users, cascades: Cascades, cascade: int) -> None:
+def vote_successors(desk: Desk, pool: Pool, users: Users, cascades: Cascades, cascade: int, now: float) -> None:
     """Vote for whoever came next to the latest seeds in their other cascades."""
     entries = pool.entries
     for lead in range(min(desk.tally.seeds, LEADS)):
-        history = users.history[desk.seeds[lead]]
+        history, own = users.history[desk.seeds[lead]], cascades.adopters[cascade]
         end = history.start + history.size
+        elapsed = int(now) - value_of(entries[own.start + own.size - 1 - lead]) if lead < own.size else 0
+        slack = f32(10 + 0.2 * abs(elapsed))
         for packed in entries[max(history.start, end - LEAD_HISTORY) : end]:
             prefetch(entries, cascades.adopters[row_of(packed)].start + value_of(packed))
         for back in range(min(history.size, LEAD_HISTORY)):
@@ -132,13 +134,16 @@ def vote_successors(desk: Desk, pool: Pool, users: Users, cascades: Cascades, ca
             if other == cascade or other == NOBODY:  # noqa: SIM109
                 continue
             adopters = cascades.adopters[other]
-            then = value_of(entries[adopters.start + place])
+            due = value_of(entries[adopters.start + place]) + elapsed
             weight = f32(8) / f32((1 + lead) * (8 + back))
-            for at in range(max(0, place - 2), min(adopters.size, place + 5)):
+            first = weight / f32(1 + lead)
+            for at in range(max(0, place - 2), min(adopters.size, place + 8)):
                 neighbour = entries[adopters.start + at]
                 voted = slot_of(desk, row_of(neighbour))
-                desk.votes[voted, SUCCESSOR] += weight / f32(1 + lead) if at == place + 1 + lead else f32(0)
+                if at > place and voted:
+                    desk.votes[voted, SUCCESSOR] += first
+                    first *= f32(0.2)
                 desk.votes[voted, ADJACENT] += weight / f32(at - place if at > place else 1 + place - at)
-                desk.votes[voted, SIMULTANEOUS] += weight * f32(10) / f32(10 + abs(value_of(neighbour) - then))
-            for kind in (SUCCESSOR, ADJACENT, SIMULTANEOUS):
+                desk.votes[voted, DUE] += weight * slack / (slack + f32(abs(value_of(neighbour) - due)))
+            for kind in (SUCCESSOR, ADJACENT, DUE):
                 desk.ballots[TOTAL, kind] += weight

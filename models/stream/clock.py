@@ -20,6 +20,12 @@ def new_clock() -> Clock:
 
 
 @kernel
+def latest(clock: Clock) -> int:
+    """The time of the latest post, true or not."""
+    return clock.times[clock.tally.witnesses % WITNESSES]
+
+
+@kernel
 def tick(clock: Clock, user: int, time: int) -> None:
     """Move forward to the time, in Unix milliseconds, that all the latest witnesses have reached."""
     tally = clock.tally

@@ -24,7 +24,12 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
     try:
         yield
     except KafkaException as error:
-        raise UptakeError(f"Kafka at {settings.broker}: {error.args[0].str()}") from None
+        raise UptakeError(f"Kafka at {settings.broker}: {_cause(error.args[0])}") from None
+
+
+def _cause(error: KafkaError) -> str:
+    denied = "authorization failed" in error.str().lower()
+    return f"{error.str()}; `uptake doctor` lists what is needed" if denied else error.str()
 
 
 def connect(kind: type[Client], settings: KafkaSettings, properties: dict[str, Any]) -> Client:
@@ -74,7 +79,7 @@ def check(message: Message) -> bool:
     passing = (KafkaError._PARTITION_EOF, KafkaError._TRANSPORT, KafkaError._MAX_POLL_EXCEEDED)
     if error.code() in passing or error.retriable():
         return False
-    raise UptakeError(f"cannot read {message.topic() or 'from Kafka'}: {error.str()}")
+    raise UptakeError(f"cannot read {message.topic() or 'from Kafka'}: {_cause(error)}")
 
 
 def is_end(message: Message) -> bool:
@@ -115,7 +120,7 @@ class Sender:
                 except BufferError:
                     self._poll(0.02)
                 except KafkaException as error:
-                    raise UptakeError(f"cannot write to {topic}: {error.args[0].str()}") from None
+                    raise UptakeError(f"cannot write to {topic}: {_cause(error.args[0])}") from None
         self._poll(0)
 
     def flush(self) -> None:
@@ -130,4 +135,4 @@ class Sender:
 
     def _note(self, error: KafkaError | None, message: Message) -> None:
         if error and not self._failure:
-            self._failure = f"cannot write to {message.topic()}: {error.str()}"
+            self._failure = f"cannot write to {message.topic()}: {_cause(error)}"

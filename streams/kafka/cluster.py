@@ -29,6 +29,7 @@ OWN_TOPICS = {
     "outcomes": Plan(),
     "dead-letters": Plan(),
     "walks": Plan(),
+    "attributes": Plan(config={"cleanup.policy": "compact,delete"}),
 }
 
 
@@ -55,7 +56,11 @@ class Cluster:
             self.admin.list_topics(timeout=TIMEOUT)
         except KafkaException:
             self.admin.poll(0)
-            cause = re.sub(r"^\S+://\S+: |^\S+/bootstrap: | \(after .*", "", errors[0].str()) if errors else "no answer"
+            cause = (
+                re.sub(r"^\S+://\S+: |^\S+/bootstrap: | \(after .*", "", errors[0].str())
+                if errors
+                else "no answer; does it need --tls or --sasl?"
+            )
             raise UptakeError(f"cannot reach Kafka at {settings.broker}: {cause}") from None
 
     def describe(self, names: Iterable[str]) -> dict[str, Topic]:

@@ -11,6 +11,9 @@ from streams.kafka.clients import OUTAGE, Sender, check, consumer, is_end
 from streams.kafka.cluster import Cluster
 from streams.kafka.settings import KafkaSettings
 
+GATHER = 0.25
+"""Seconds over which new keys are gathered, since finding their users takes a pass over all of them."""
+
 
 def suppress(sender: Sender, settings: KafkaSettings, users: Iterable[str]) -> None:
     keys = keys_of(list(users)).tolist()
@@ -24,11 +27,14 @@ class Suppressions:
         (self._topic,) = cluster.ensure(["suppressions"])
         self._consumer = consumer(cluster.settings, "suppressions", {"enable.partition.eof": True})
         self._consumer.assign([TopicPartition(self._topic, 0, OFFSET_BEGINNING)])
-        self._caught_up = False
+        self._caught_up, self._polled_at = False, 0.0
 
     def poll(self) -> list[int]:
         """The keys added since the last call. The first call waits for all that there are."""
-        keys, deadline = [], time.monotonic() + OUTAGE
+        if self._caught_up and time.monotonic() - self._polled_at < GATHER:
+            return []
+        self._polled_at = time.monotonic()
+        keys, deadline = [], self._polled_at + OUTAGE
         while (message := self._consumer.poll(0 if self._caught_up else 0.5)) is not None or not self._caught_up:
             if message is None:
                 if time.monotonic() > deadline:

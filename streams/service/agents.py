@@ -10,6 +10,7 @@ import logging
 import time
 from collections.abc import AsyncIterable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import Any, Protocol
 
 import faust
@@ -28,7 +29,8 @@ class Stage(Protocol):
     def fetch(self) -> Any:
         """Wait briefly for a batch, and return it or None."""
 
-    def handle(self, batch: Any) -> None: ...
+    def handle(self, batch: Any, stopping: Event) -> None:
+        """It may return early once `stopping` is set, if `close` can save what is left."""
 
     def unready(self) -> str | None:
         """Why it is not fit for use, if it is not."""
@@ -60,14 +62,14 @@ class Runner:
         self.stage, self._fail = stage, fail
         self.handler, self._fetcher = (ThreadPoolExecutor(1, f"{stage.name}-{job}") for job in ("handle", "fetch"))
         self.handled_at = time.monotonic()
-        self._open = self._sound = True
+        self._stopping, self._sound = Event(), True
         self._channel = app.channel(maxsize=QUEUED)
         app.agent(self._channel, name=stage.name)(self._agent())
         self._feeding = asyncio.create_task(self._feed())
 
     async def stop(self) -> None:
-        """Finish the batch in hand. Those that were fetched ahead are read again at the next start."""
-        self._open = False
+        """Batches that were fetched ahead are read again at the next start."""
+        self._stopping.set()
         self._feeding.cancel()
         await asyncio.wrap_future(self._fetcher.submit(lambda: None))
         await asyncio.wrap_future(self.handler.submit(lambda: self.stage.close(cleanly=self._sound)))
@@ -91,7 +93,7 @@ class Runner:
         return agent
 
     def _handle(self, batch: Any) -> None:
-        if self._open:
+        if not self._stopping.is_set():
             self._sound = False  # a stage that fails midway must not save its state
-            self.stage.handle(batch)
+            self.stage.handle(batch, self._stopping)
             self._sound, self.handled_at = True, time.monotonic()

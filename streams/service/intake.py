@@ -3,6 +3,7 @@
 import base64
 import time
 from collections import deque
+from threading import Event
 from typing import NamedTuple
 
 import msgspec
@@ -71,17 +72,15 @@ class Intake:
     def fetch(self) -> Round | None:
         stretches = self._source.read(self._paused)
         caught_up = {key: stretch.behind == 0 for key, stretch in stretches.items()}
-        news = caught_up != self._caught_up or any(stretch.messages for stretch in stretches.values())
-        if (
-            not news
-            and time.monotonic() - self._reported_at < HEARTBEAT
-            and all(s.start == s.end for s in stretches.values())
-        ):
+        moved = caught_up != self._caught_up or any(stretch.end != stretch.start for stretch in stretches.values())
+        # Nothing coming while there is more is no progress, and must not look like it.
+        stuck = any(stretch.behind for stretch in stretches.values())
+        if not moved and (stuck or time.monotonic() - self._reported_at < HEARTBEAT):
             return None
         self._reported_at, self._caught_up = time.monotonic(), caught_up
         return Round(time.time_ns() // 1_000_000, stretches)
 
-    def handle(self, fetched: Round) -> None:
+    def handle(self, fetched: Round, stopping: Event) -> None:
         # 1. Parse, and send dead letters and erasures. A crash here repeats some of those.
         spans = {key: self._parse(key, stretch, fetched.read_at) for key, stretch in fetched.stretches.items()}
         # 2. Append to the log. A crash from here on repeats spans, which the engine knows by their offsets and drops.

@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import UTC, datetime
+from threading import Event
 from typing import Any, TypeVar
 
 import msgspec
 import structlog
-from confluent_kafka import Message, TopicPartition
+from confluent_kafka import KafkaError, Message, TopicPartition
 
 from models.engine.adoptions import Adoptions
 from models.engine.engine import Engine
@@ -31,9 +32,12 @@ from streams.state.folder import StateFolder
 log = structlog.get_logger()
 Answer = TypeVar("Answer")
 
-SLICE = 1024
-"""Adoptions between two looks at queries and erasures."""
 _encode = msgspec.json.Encoder().encode
+
+
+def _note_commit(error: KafkaError | None, _: object) -> None:
+    if error:
+        log.warning("the offset was not committed, so lag tools will not see it", cause=error.str())
 
 
 class Scoring:
@@ -57,7 +61,7 @@ class Scoring:
         self.engine = self._progress.engine
         self.engine.gives_walks = service.publish_walks
         filters.apply(self.engine)
-        self._consumer = consumer(self._kafka, "engine-{}-of-{}".format(*settings.share))
+        self._consumer = consumer(self._kafka, "engine-{}-of-{}".format(*settings.share), {"on_commit": _note_commit})
         self._position = self._progress.log = self._resume(folder)
         self._suppressions, self._sender = Suppressions(cluster), Sender(self._kafka)
         self.engine.erase(self._suppressions.poll())
@@ -67,7 +71,7 @@ class Scoring:
         self._checkpointing = Checkpointing(
             folder, self._progress, self._sender, service.checkpoint_every, metrics, self._commit
         )
-        self._grading = Grading(metrics)
+        self._grading, self._read_at = Grading(metrics), time.time()
         self._queries: queue.SimpleQueue[tuple[Callable[[Engine], Any], Future[Any]]] = queue.SimpleQueue()
         self._generation, self._swapped_at = self.engine.state.index.tally.generation, time.time()
         metrics.index_age.set_function(lambda: time.time() - self._swapped_at)
@@ -93,22 +97,25 @@ class Scoring:
                 except Exception as error:
                     answer.set_exception(error)
 
-    def fetch(self) -> list[Message]:
-        """It may be empty, so that checkpoints and erasures go on while the log is quiet."""
+    def fetch(self) -> list[Message] | None:
+        """An empty batch lets checkpoints and erasures go on while the log is quiet."""
         message = self._consumer.poll(0.25)
-        return [message] if message is not None and check(message) else []
+        if message is not None and check(message):
+            return [message]
+        return None if self._lag() else []  # nothing coming while there is more is no progress
 
-    def handle(self, messages: list[Message]) -> None:
+    def handle(self, messages: list[Message], stopping: Event) -> None:
         for message in messages:
             offset = message.offset() or 0
             batch = adoption_log.decode(message.value() or b"", f"record {offset} of {self._log}")
-            released, gaps = self._progress.merge.add(batch)
-            for gap in gaps:
+            for gap in self._progress.merge.add(batch):
                 self._note_gap("posts are missing from the log", **gap._asdict())
-            self._learn(released, batch.read_at)
-            self._position.offset = offset + 1
+            self._position.offset, self._read_at = offset + 1, batch.read_at / 1000
             self._metrics.progress.set_to_current_time()
         self.answer()
+        while self._progress.merge.ready and not stopping.is_set():
+            self._learn(self._progress.merge.ready.popleft())
+            self.answer()
         self._checkpointing.advance()
         self._report()
 
@@ -145,16 +152,14 @@ class Scoring:
         log.warning(event, **details)
         self._metrics.gaps.inc()
 
-    def _learn(self, released: Adoptions, read_at: int) -> None:
-        unseen, before = self._progress.archive.unseen(released), self.engine.position
-        for start in range(0, len(unseen.users), SLICE):
-            self.answer()
-            results = self.engine.take(unseen.part(start, start + SLICE))
-            if self._publish(results):
-                self._metrics.latency.observe(max(0, time.time() - read_at / 1000))
-            self._grading.add(results.grades)
-        self._metrics.adoptions.inc(self.engine.position - before)
-        self._metrics.skipped.inc(len(released.users) - (self.engine.position - before))
+    def _learn(self, adoptions: Adoptions) -> None:
+        before = self.engine.position
+        results = self.engine.take(self._progress.archive.unseen(adoptions))
+        if self._publish(results):
+            self._metrics.latency.observe(max(0, time.time() - self._read_at))
+        self._grading.add(results.grades)
+        self._metrics.adoptions.inc(learned := self.engine.position - before)
+        self._metrics.skipped.inc(len(adoptions.users) - learned)
 
     def _publish(self, results: Results) -> int:
         """Return how many predictions were sent."""
@@ -174,12 +179,15 @@ class Scoring:
     def _commit(self, offset: int) -> None:
         self._consumer.commit(offsets=[TopicPartition(self._log, 0, offset)], asynchronous=True)
 
+    def _lag(self) -> int:
+        _, high = self._consumer.get_watermark_offsets(TopicPartition(self._log, 0), cached=True)
+        return max(0, high - self._position.offset)
+
     def _report(self) -> None:
         metrics, state = self._metrics, self.engine.state
         if state.index.tally.generation != self._generation:
             self._generation, self._swapped_at = state.index.tally.generation, time.time()
-        _, high = self._consumer.get_watermark_offsets(TopicPartition(self._log, 0), cached=True)
-        metrics.lag.set(max(0, high - self._position.offset))
+        metrics.lag.set(self._lag())
         metrics.waiting.set(len(self._progress.merge))
         metrics.event_time.set(state.clock.tally.now / 1000)
         metrics.users.set(len(self.engine.users))

@@ -3,16 +3,18 @@
 Every decision follows from the log's records alone, so a restart makes the same ones.
 """
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from models.engine.adoptions import Adoptions
-from models.stream.hashing import keys_of
 from streams.kafka.log import Batch, Rows, Span, watermark
 
+SLICE = 1024
+"""Adoptions that the engine takes between two looks at queries, erasures and signals."""
 MOST_WAITING = 2_000_000
 """Past this many adoptions, the earliest go on without waiting for a slow partition."""
 PATIENCE_MS = 30_000
@@ -39,6 +41,7 @@ class SavedMerge(msgspec.Struct):
     read_at: int = 0
     partitions: dict[str, Partition] = {}
     waiting: list[Rows] = []
+    ready: list[Rows] = []
 
 
 class Merge:
@@ -46,15 +49,18 @@ class Merge:
         saved = saved or SavedMerge()
         self._clock, self._read_at, self.partitions = saved.clock, saved.read_at, saved.partitions
         self._waiting = [rows.adoptions() for rows in saved.waiting]  # each in time order
+        self.ready = deque(rows.adoptions() for rows in saved.ready)
+        """Slices that no partition can now precede, for the engine to take from the left."""
 
     def saved(self) -> SavedMerge:
-        return SavedMerge(self._clock, self._read_at, self.partitions, [Rows.of(chunk) for chunk in self._waiting])
+        waiting, ready = ([Rows.of(chunk) for chunk in chunks] for chunks in (self._waiting, self.ready))
+        return SavedMerge(self._clock, self._read_at, self.partitions, waiting, ready)
 
     def __len__(self) -> int:
         return sum(len(chunk.users) for chunk in self._waiting)
 
-    def add(self, batch: Batch) -> tuple[Adoptions, list[Gap]]:
-        """Take a record of the log, and give whatever no partition can now precede."""
+    def add(self, batch: Batch) -> list[Gap]:
+        """Take a record of the log, and make `ready` whatever it frees."""
         self._clock += min(max(batch.read_at - self._read_at, 0), _LONGEST_STEP_MS)
         self._read_at = max(self._read_at, batch.read_at)
         for topic_id, count in batch.sources.items():
@@ -66,11 +72,15 @@ class Merge:
         if len(self) > MOST_WAITING:
             times = np.concatenate([chunk.times for chunk in self._waiting])
             until = max(until, int(np.quantile(times, 0.1, method="higher")))
-        return self._release(until), gaps
+        released = self._release(until)
+        self.ready.extend(released.part(start, start + SLICE) for start in range(0, len(released.users), SLICE))
+        return gaps
 
     def forget(self, keys: Collection[int]) -> None:
-        kept = (chunk.where(~np.isin(keys_of(chunk.users), list(keys))) for chunk in self._waiting)
-        self._waiting = [chunk for chunk in kept if chunk.users]
+        def kept(chunks: Iterable[Adoptions]) -> Iterator[Adoptions]:
+            return (rest for chunk in chunks if (rest := chunk.without(keys)).users)
+
+        self._waiting, self.ready = list(kept(self._waiting)), deque(kept(self.ready))
 
     def _add_span(self, span: Span) -> Gap | None:
         name = f"{span.topic_id}/{span.partition}"

@@ -4,6 +4,7 @@ import uuid
 
 import msgspec
 
+from models.engine.adoptions import Adoptions
 from models.engine.engine import Engine
 from models.engine.settings import EngineSettings
 from streams.kafka import log
@@ -49,16 +50,14 @@ class Deployment:
 
     def logged(self):
         """The adoptions that the log gives."""
-        merge, released = Merge(), []
+        merge = Merge()
         for message in self.kafka.read(f"{self.name}-log"):
-            adoptions, gaps = merge.add(log.decode(message.value(), "the log"))
-            assert not gaps
-            released.append(adoptions)
-        return released[0].joined(released) if released else None
+            assert not merge.add(log.decode(message.value(), "the log"))
+        return Adoptions.joined(merge.ready)
 
     def assert_lost_nothing(self, rows, shards=1):
         """The log holds every row once, and the output is that of engines which took the log without a stop."""
-        wait_for(lambda: (logged := self.logged()) and len(logged.users) >= len(rows), "the log to fill")
+        wait_for(lambda: len(self.logged().users) >= len(rows), "the log to fill")
         logged = self.logged()
         in_log = zip(logged.users, logged.hashtags, (logged.times // 1000).tolist(), strict=True)
         assert sorted(in_log) == sorted(tuple(row.values()) for row in rows)

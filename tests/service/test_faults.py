@@ -20,7 +20,8 @@ def stops_saying(service, *phrases):
 
 
 def expire(kafka, topic):
-    kafka.admin.delete_records([TopicPartition(topic, 0, -1)]).popitem()[1].result()
+    deleting = kafka.admin.delete_records([TopicPartition(topic, 0, -1)], request_timeout=30)
+    assert all(done.result(40).low_watermark for done in deleting.values())
 
 
 @pytest.mark.timeout(600)

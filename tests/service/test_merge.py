@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.engine.adoptions import Adoptions
 from streams.errors import UptakeError
 from streams.kafka import log
 from streams.state import merge
@@ -24,16 +25,13 @@ def batch(*spans, partitions=2, read_at=0):
 
 @given(st.lists(st.lists(st.integers(0, 50), max_size=30).map(sorted), min_size=1, max_size=4), st.randoms())
 def test_a_backlog_comes_out_once_and_in_time_order_however_it_is_delivered(partitions, random):
-    merging, released, reached = Merge(), [], dict.fromkeys(range(len(partitions)), 0)
+    merging, reached = Merge(), dict.fromkeys(range(len(partitions)), 0)
     while reached:
         number = random.choice(list(reached))
         times = partitions[number]
         start, end = random.randint(0, reached[number]), min(len(times), reached[number] + random.randint(0, 6))
-        out, gaps = merging.add(
-            batch(span(number, start, times[start:end], end == len(times)), partitions=len(partitions))
-        )
-        released += zip(out.times.tolist(), out.users, strict=True)
-        assert not gaps
+        piece = span(number, start, times[start:end], end == len(times))
+        assert not merging.add(batch(piece, partitions=len(partitions)))
         reached[number] = end
         if end == len(times):
             del reached[number]
@@ -41,6 +39,8 @@ def test_a_backlog_comes_out_once_and_in_time_order_however_it_is_delivered(part
     expected = [
         (1000 * time, f"{number}:{at}") for number, times in enumerate(partitions) for at, time in enumerate(times)
     ]
+    out = Adoptions.joined(merging.ready)
+    released = list(zip(out.times.tolist(), out.users, strict=True))
     assert sorted(released) == sorted(expected)
     assert [time for time, _ in released] == sorted(time for time, _ in expected)
 
@@ -48,21 +48,22 @@ def test_a_backlog_comes_out_once_and_in_time_order_however_it_is_delivered(part
 def test_missing_offsets_are_reported():
     merging = Merge()
     merging.add(batch(span(0, 5, [1, 2])))
-    assert merging.add(batch(span(0, 9, [3])))[1] == [("id/0", 7, 9)]
+    assert merging.add(batch(span(0, 9, [3]))) == [("id/0", 7, 9)]
 
 
 def test_a_false_date_does_not_release_the_other_partitions():
     merging = Merge()
-    released, _ = merging.add(batch(span(0, 0, [1, 2, 3, 4_000_000_000]), span(1, 0, [100, 101, 102])))
-    assert released.users == ["0:0", "0:1"]
+    merging.add(batch(span(0, 0, [1, 2, 3, 4_000_000_000]), span(1, 0, [100, 101, 102])))
+    assert Adoptions.joined(merging.ready).users == ["0:0", "0:1"]
 
 
 def test_a_silent_partition_is_waited_for_only_so_long():
     merging = Merge()
-    assert not merging.add(batch(span(0, 0, [1], caught_up=True)))[0].users
-    assert not merging.add(batch(read_at=10**9))[0].users  # all intake was down, which is no silence of one partition
-    beats = [merging.add(batch(read_at=10**9 + 1000 * second))[0].users for second in range(1, 31)]
-    assert beats.index(["0:0"]) == 26
+    merging.add(batch(span(0, 0, [1], caught_up=True)))
+    for second in range(28):  # the leap to the first counts as 3 seconds: all intake was down, not one partition
+        assert not merging.ready
+        merging.add(batch(read_at=10**9 + 1000 * second))
+    assert merging.ready[0].users == ["0:0"]
 
 
 def test_the_buffer_is_bounded(monkeypatch):
