@@ -1,0 +1,1 @@
+"""`uptake evaluate`: its inputs, its passes over them, and its report."""
