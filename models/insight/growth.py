@@ -18,10 +18,11 @@ def rising(engine: Engine, leads: Iterable[str], limit: int, window: float | Non
     """Of these hashtags, the live ones that gained the most in the last `window` seconds: half the horizon if unset."""
     now, window = now_of(engine), window or horizon_of(engine) / 2
     rows = np.array([engine.hashtags.rows.get(hashtag, NOBODY) for hashtag in leads], np.int64)
-    rows = rows[is_live(engine, rows)]
+    rows = rows[is_live(engine, rows, window)]
     gains = engine.state.cascades.adopters["size"][rows] - _counts(engine, rows, np.array([now - window]))[:, 0]
     best = np.lexsort((-engine.state.cascades.rows["position"][rows], -gains))[:limit]
-    drawn = curves(engine, rows[best], now - max(window, horizon_of(engine)), now)
+    earliest = engine.state.cascades.rows["started"][rows[best]].min(initial=now) - 1
+    drawn = curves(engine, rows[best], max(earliest, now - max(window, horizon_of(engine))), now)
     trends = [
         Trend(engine.hashtags.by_row[row], size_of(engine, row), gain, curve)
         for row, gain, curve in zip(rows[best].tolist(), gains[best].tolist(), drawn, strict=True)

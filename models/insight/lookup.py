@@ -88,18 +88,20 @@ def along(vectors: Array, direction: Array) -> Array:
 
 
 def now_of(engine: Engine) -> float:
-    """The stream's time in Unix seconds. The first few posts are too few for a median."""
-    return latest_time(engine) or float(engine.state.clock.times.max()) / 1000
+    """The time of the latest post in Unix seconds, passing over any that is dated a horizon ahead of the rest."""
+    times = engine.state.clock.times / 1000
+    median = latest_time(engine) or times.max()  # the first few posts are too few for one
+    return float(times[times <= median + horizon_of(engine)].max())
 
 
 def horizon_of(engine: Engine) -> int:
     return int(engine.settings.horizon.total_seconds())
 
 
-def is_live(engine: Engine, cascades: Array) -> Array:
-    """Which of these cascades gained an adopter within the horizon."""
+def is_live(engine: Engine, cascades: Array, window: float = 0) -> Array:
+    """Which of these cascades gained an adopter within the horizon, or within a longer window."""
     idle = np.abs(now_of(engine) - engine.state.cascades.rows["last_adoption"][cascades])
-    return (cascades != NOBODY) & (idle <= horizon_of(engine))
+    return (cascades != NOBODY) & (idle <= max(window, horizon_of(engine)))
 
 
 def at(seconds: float) -> datetime:

@@ -13,16 +13,17 @@ from models.stream.names import Names
 from models.stream.users import DAY, HOUR
 
 LEADS = 256
-"""How many cascades each measure of pace puts forward."""
+"""How many cascades each measure puts forward."""
 
 
-def busy_hashtags(engine: Engine) -> list[str]:
-    """The live hashtags with the latest posts, and those with the most adopters in about an hour or a day."""
+def busy_hashtags(engine: Engine, window: float | None = None) -> list[str]:
+    """The live hashtags with the latest posts, and those with the most adopters in about an hour, a day, or ever."""
     cascades, now = engine.state.cascades.rows[: len(engine.hashtags.by_row)], now_of(engine)
-    live = np.flatnonzero(cascades["last_adoption"] >= now - horizon_of(engine))
+    live = np.flatnonzero(cascades["last_adoption"] >= now - max(window or 0, horizon_of(engine)))
     idle = np.abs(now - cascades["last_adoption"][live]).astype(np.float32)
     paces = (cascades[name][live] * np.exp(-idle / span) for name, span in (("hourly", HOUR), ("daily", DAY)))
-    leads = [highest(merits, LEADS) for merits in (cascades["position"][live], *paces)]
+    sizes = engine.state.cascades.adopters["size"][live]
+    leads = [highest(merits, LEADS) for merits in (cascades["position"][live], *paces, sizes)]
     return engine.hashtags.of(live[np.unique(np.concatenate(leads))])
 
 

@@ -22,7 +22,7 @@ class Api:
 
     async def cascades(self, query: parameters.RisingQuery) -> answers.Rising:
         """The live cascades that are gaining adopters fastest."""
-        leads = await self.asker.survey(surveys.busy_hashtags)
+        leads = await self.asker.survey(lambda engine: surveys.busy_hashtags(engine, query.window))
         return await self.asker.ask(lambda engine: growth.rising(engine, leads, query.top, query.window))
 
     async def cascade(self, query: parameters.CascadeQuery) -> answers.Cascade:

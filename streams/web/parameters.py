@@ -23,7 +23,7 @@ class Query(msgspec.Struct, forbid_unknown_fields=True):
 class RisingQuery(Query):
     top: Top = 20
     window: Annotated[
-        Annotated[int, Meta(ge=1, le=10**8)] | None,
+        Annotated[int, Meta(ge=1, le=10**9)] | None,
         Meta(description="The seconds over which gains are counted. Unless set, half the horizon."),
     ] = None
 

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import msgspec
 import numpy as np
 import pytest
@@ -62,6 +64,18 @@ def test_rising_counts_the_adopters_within_the_window(engine):
     gains = {tag: sum(time // 1000 > since for _, time in adopters_of(tag)) for tag in set(POSTS.hashtags[-2000:])}
     assert [trend.gained for trend in found.cascades] == sorted(gains.values(), reverse=True)[:20]
     assert all(trend.gained == gains[trend.hashtag] for trend in found.cascades)
+
+
+def test_a_long_window_reaches_cascades_that_are_over(engine):
+    found = growth.rising(engine, surveys.busy_hashtags(engine, 10**9), 10, 10**9)
+    assert [trend.gained for trend in found.cascades] == [size for _, size in Counter(POSTS.hashtags).most_common(10)]
+
+
+def test_one_false_date_does_not_empty_the_list():
+    engine = learned()
+    before = rising(engine)
+    engine.take(Adoptions(["a time traveller"], ["tomorrow"], POSTS.times[-1:] + 10**10))
+    assert rising(engine) == before
 
 
 @given(st.sampled_from(sorted(set(POSTS.hashtags))), st.integers(1, 9))

@@ -1,9 +1,11 @@
 import shutil
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from models.engine.adoptions import Adoptions
 from models.stream.hashing import keys_of
 from tests.brokers import Process, need
 from tests.web.helpers import (
@@ -104,6 +106,16 @@ def test_it_fits_a_phone_even_with_long_names(page):
             assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         page.get_by_text("Rising hashtags").click()
         expect(page.locator("#rising")).to_be_visible()
+
+
+def test_a_longer_window_shows_hashtags_that_are_over(page):
+    engine = with_markup()
+    engine.take(Adoptions(list("abcdefgh"), ["tea"] * 8, np.full(8, engine.state.clock.times.max() + 86_400_000)))
+    with served(Held(engine)) as client:
+        page.goto(client.url)
+        expect(page.locator(".trend")).to_have_count(1)
+        page.get_by_label("new adopters in").select_option(label="7 days")
+        expect(page.locator(".trend")).to_have_count(len(engine.hashtags))
 
 
 def test_it_asks_for_the_token_and_then_says_that_nothing_is_spreading(page):

@@ -4,7 +4,14 @@ import { sparkline } from "./charts.js";
 import { html } from "./dom.js";
 import { counted, number, percent, quiet } from "./words.js";
 
-const SMOOTHED = 5;
+const SMOOTHED = 8;
+
+/** The mean of each reading and the few before it, or null where they are all missing. */
+const smoothed = (values) =>
+  values.map((_, place) => {
+    const some = values.slice(Math.max(0, place + 1 - SMOOTHED), place + 1).filter((value) => value != null);
+    return some.length ? some.reduce((sum, value) => sum + value) / some.length : null;
+  });
 
 const tile = (title, value, unit, note, chart) =>
   html(
@@ -33,11 +40,8 @@ export function health({ saved, users, cascades, readings }) {
     const note = "In the saved state";
     return [accuracy, tile("Users", number(users), "", note), tile("Hashtags", number(cascades), "", note)];
   }
-  const rates = series("adoptions_per_second");
-  const rate = rates.slice(-SMOOTHED).reduce((mean, value, _, some) => mean + value / some.length, 0);
-  const latency = series("latency_seconds")
-    .slice(-30)
-    .findLast((value) => value != null);
+  const [rates, latencies] = ["adoptions_per_second", "latency_seconds"].map(series).map(smoothed);
+  const [rate, latency] = [rates.at(-1) ?? 0, latencies.at(-1)];
   return [
     accuracy,
     tile(
@@ -52,7 +56,7 @@ export function health({ saved, users, cascades, readings }) {
       latency == null ? "–" : number(1000 * latency),
       latency == null ? "" : "ms to predict",
       `${counted(latest.lag_records ?? 0, "record")} waiting`,
-      sparkline(series("latency_seconds")),
+      sparkline(latencies),
     ),
   ];
 }

@@ -4,7 +4,7 @@ import { ask, token } from "./api.js";
 import { html, show } from "./dom.js";
 import { hashtagView } from "./hashtag.js";
 import { health, state } from "./health.js";
-import { rising } from "./rising.js";
+import { chosenWindow, rising } from "./rising.js";
 import { startSearch } from "./search.js";
 import { userView } from "./user.js";
 import { back, empty, seconds, sentence } from "./words.js";
@@ -17,9 +17,9 @@ let [round, timer, featured] = [0];
 const placeIn = (url) => Object.fromEntries(new URLSearchParams(new URL(url).hash.slice(1)));
 const message = (words) => () => html("section", { class: "card title" }, back(), empty(words));
 
-/** With nothing chosen, a wide screen shows the fastest hashtag for as long as it stays in the list. */
+/** With nothing chosen, a wide screen shows the fastest hashtag for as long as it stays among the first few. */
 function feature({ cascades }) {
-  if (!cascades.some((trend) => trend.hashtag === featured)) featured = cascades[0]?.hashtag;
+  if (!cascades.slice(0, 4).some((trend) => trend.hashtag === featured)) featured = cascades[0]?.hashtag;
   return narrow.matches ? {} : { hashtag: featured };
 }
 
@@ -38,13 +38,13 @@ async function draw(isCurrent) {
   const status = await ask("status");
   show(part("health"), health(status));
   show(part("state"), state(status));
-  const trends = await ask("cascades", { top: 16 });
+  const trends = await ask("cascades", { top: 16, window: chosenWindow() });
   const asked = placeIn(location);
   const chosen = Boolean(asked.hashtag || asked.user);
   const place = chosen ? asked : feature(trends);
   const elements = await view(place);
   if (isCurrent()) {
-    const held = matchMedia("(hover: hover)").matches && part("rising").matches(":hover");
+    const held = matchMedia("(hover: hover)").matches && part("rising").querySelector(".trend:hover");
     show(part("rising"), rising(trends, place.hashtag, held));
     show(part("detail"), elements(seconds(trends.time)));
     document.body.classList.toggle("chosen", chosen);
@@ -88,6 +88,7 @@ addEventListener("hashchange", async ({ oldURL, newURL }) => {
   if (after.why) document.querySelector(".reasons")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   else if (before.hashtag !== after.hashtag || before.user !== after.user) scrollTo(0, 0);
 });
+part("rising").addEventListener("change", refresh);
 document.addEventListener("visibilitychange", refresh);
 startSearch();
 refresh();
