@@ -39,7 +39,7 @@ def live_questions(history: History, seen: int) -> list[Question]:
     """One when a hashtag gains its `seen`-th adopter, if ten more follow. The first 70% are warm-up, and left out."""
     hashtags = np.flatnonzero(history.sizes >= seen + TOP)
     rows = np.sort(history.row_at(hashtags, seen))
-    return [_later(history, history.hashtags[row], seen, row) for row in rows[int(WARM_UP * len(rows)) :]]
+    return [_later(history, int(history.hashtags[row]), seen, row) for row in rows[int(WARM_UP * len(rows)) :]]
 
 
 def next_questions(history: History, most: int, seed: int) -> list[Question]:
@@ -98,6 +98,6 @@ def ask_refitted(
     answers: dict[str, Answers] = {}
     for period, cut in enumerate(cuts):
         methods = fit(history.where(slice(cut + 1)))
-        for name, given in ask(methods, (questions[at] for at in np.flatnonzero(periods == period))).items():
+        for name, given in ask(methods, (questions[at] for at in np.flatnonzero(periods == period).tolist())).items():
             answers.setdefault(name, {}).update(given)
     return answers

@@ -62,7 +62,7 @@ def read_dataset(files: Sequence[Path], options: ReadOptions, summary: Summary) 
     for frame in read_adoptions(files, options, summary):
         frame = frame.filter(~pl.col("user").is_in(summary.deleted))
         if frame["post"].count():
-            frame = frame.filter(repeats.fresh(frame["post"].to_list(), frame["hashtag"].to_list()))
+            frame = frame.filter(repeats.fresh(*(frame[name].to_list() for name in ("post", "user", "hashtag"))))
         frames.append(frame.select("user", "hashtag", "time"))
     if not sum(map(len, frames)):
         raise UptakeError(f"there are no adoptions to evaluate. {summary}")

@@ -5,12 +5,13 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from models.compute.arrays import Array
 from models.evaluation.calibration import Calibration
@@ -23,7 +24,7 @@ COLOURS = ("#0b62c4", "#e08a00", "#12936b", "#c2447f", "#7a5bd0", "#3fa9d9", "#8
 GREY = "#c3c8d0"
 FEWEST_IN_BIN = 30
 STYLE: dict = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#8a919c",
@@ -137,7 +138,7 @@ def surroundings(axes: Axes, picture: Picture, question: Question) -> None:
     _dots(axes, picture, first, c=COLOURS[1], marker="*", s=130, label="first adopters")
 
 
-def _dots(axes: Axes, picture: Picture, shown: Array, **style: object) -> None:
+def _dots(axes: Axes, picture: Picture, shown: Array, **style: Any) -> None:
     if shown.any():
         axes.scatter(*picture.points[shown].T, **{"s": 14, "linewidths": 0, **style})
     axes.set_axis_off()

@@ -9,7 +9,6 @@ import jinja2
 import msgspec
 import polars as pl
 
-from models.evaluation.measures import Precision
 from models.evaluation.questions import FIRST_ADOPTERS
 from streams.errors import UptakeError
 from streams.evaluation import plots
@@ -57,18 +56,14 @@ def _page(study: Study, figures: Figures, sources: Sequence[Path], live: pl.Data
         "printable": printable,
         "embedded": lambda svg: f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}",
     }
-    own, *others = [score for score in figures.live if score.first_adopters == FIRST_ADOPTERS[0]] or [None]
+    leading = [score for score in figures.live if score.first_adopters == FIRST_ADOPTERS[0]]
     return environment.from_string(files(__package__).joinpath(PAGE).read_text("utf-8")).render(
         study=study,
         figures=figures,
         names=[path.name for path in sources],
         tables=tables_of(figures),
         plots=plots,
-        own=own,
-        runner_up=_best(filter(None, others)),
+        own=leading[0] if leading else None,
+        runner_up=max(leading[1:], key=lambda score: score.precision_at_10.mean, default=None),
         questions=live.filter(first_adopters=FIRST_ADOPTERS[0]).drop("first_adopters").head(LISTED_QUESTIONS),
     )
-
-
-def _best(scores: Iterable[Precision]) -> Precision | None:
-    return max(scores, key=lambda score: score.precision_at_10.mean, default=None)
