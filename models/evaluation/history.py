@@ -43,6 +43,12 @@ class History:
         """Each hashtag's final number of adopters."""
         return np.bincount(self.hashtags[self.is_first], minlength=self.hashtag_count)
 
+    @cached_property
+    def post_starts(self) -> Array:
+        """For each row, the first row of its post, which is a run of rows with one user and time."""
+        begins = (np.diff(self.users, prepend=-1) != 0) | (np.diff(self.times, prepend=0) != 0)
+        return np.flatnonzero(begins)[begins.cumsum() - 1]
+
     def rows(self, hashtag: int) -> Array:
         """The rows at which a hashtag gained an adopter."""
         return self._cascade_rows[self._starts[hashtag] : self._starts[hashtag + 1]]

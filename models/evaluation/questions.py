@@ -50,7 +50,8 @@ def next_questions(history: History, most: int, seed: int) -> list[Question]:
     questions = []
     for step in np.random.default_rng(seed).permutation(len(steps))[:most]:
         hashtag, seen = steps[step]
-        adopters, row = history.adopters(hashtag), history.rows(hashtag)[seen] - 1
+        # Before the whole post: its other hashtags would give its author away.
+        adopters, row = history.adopters(hashtag), history.post_starts[history.rows(hashtag)[seen]] - 1
         questions.append(Question(int(hashtag), int(row), adopters[:seen], adopters[seen : seen + 1], NEXT_TOP))
     return in_order(questions)
 

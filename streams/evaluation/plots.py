@@ -22,7 +22,7 @@ from streams.reading.summary import printable
 
 COLOURS = ("#0b62c4", "#e08a00", "#12936b", "#c2447f", "#7a5bd0", "#3fa9d9", "#8c5a2b", "#d1411e", "#9a9a1f")
 GREY = "#c3c8d0"
-FEWEST_IN_BIN = 30
+FEWEST_EXPECTED = 10
 STYLE: dict = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
@@ -85,7 +85,7 @@ def histogram(axes: Axes, marks: Marks) -> None:
 def reliability(axes: Axes, calibration: Calibration) -> None:
     reach = 0.02
     for band in [calibration.overall, *calibration.by_size]:
-        points = [(one.expected, one.observed) for one in band.bins if one.candidates >= FEWEST_IN_BIN]
+        points = [(one.expected, one.observed) for one in band.bins if one.candidates * one.expected >= FEWEST_EXPECTED]
         if points:
             whole, reach = band is calibration.overall, max(reach, np.max(points))
             style: dict = {"lw": 2.2, "marker": "o", "zorder": 3} if whole else {"lw": 0.9, "marker": ".", "alpha": 0.7}

@@ -39,6 +39,7 @@ from streams.evaluation.rivals import read_rival
 from streams.reading.summary import counted, printable
 
 FEW_QUESTIONS = 30
+MOSTLY_DEAD = 0.8
 
 
 @dataclass
@@ -139,6 +140,8 @@ def _notes(study: Study) -> Iterator[str]:
             f"No calibration: no prediction's horizon ({study.settings.horizon}) ends within the data, which spans "
             f"{span}. Try a shorter --horizon."
         )
+    elif (died := study.calibration.overall.died) > MOSTLY_DEAD:
+        yield f"After {died:.0%} of predictions nobody adopted within the horizon. A longer --horizon may suit better."
     if study.options.next_steps and not study.very_next.questions:
         yield "No next-adopter figures: they need a hashtag with 2 to 500 adopters."
 

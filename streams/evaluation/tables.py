@@ -1,6 +1,7 @@
 """A study's figures as tables of text, for the terminal and the report alike."""
 
 from collections.abc import Sequence
+from math import isclose
 from typing import NamedTuple
 
 from models.evaluation.calibration import Band
@@ -28,8 +29,8 @@ def tables_of(figures: Figures) -> dict[str, Table]:
     """Only the tables that have something to show."""
     tables = {
         "live": _precisions("Live Precision@10, by number of first adopters", figures.live),
-        "next": _next_adopters("The very next adopter, hits", "Hits", figures.next_adopter),
-        "next_map": _next_adopters("The very next adopter, mean average precision", "MAP", figures.next_adopter),
+        "next": _next_adopters("Next adopter, hits", "Hits", figures.next_adopter),
+        "next_map": _next_adopters("Next adopter, MAP", "MAP", figures.next_adopter),
     }
     if whole := figures.all_predictions:
         title = "All predictions, within the horizon, by"
@@ -45,7 +46,7 @@ def share(value: float) -> str:
 
 
 def _cell(figure: Estimate, rivals: Sequence[Estimate] = ()) -> Cell:
-    best = bool(rivals) and figure.mean == max(rival.mean for rival in rivals) > 0
+    best = bool(rivals) and figure.mean > 0 and isclose(figure.mean, max(rival.mean for rival in rivals))
     if figure.low is None or figure.high is None:
         return Cell(share(figure.mean), best=best)
     return Cell(share(figure.mean), f"±{share(max(figure.high - figure.mean, figure.mean - figure.low))}", best)

@@ -51,14 +51,21 @@ def test_live_questions_are_the_last_three_tenths_of_those_with_ten_more_adopter
 
 
 @given(seeds)
-def test_next_questions_stop_one_row_short_of_their_target(seed):
-    history = random_history(seed)
+def test_next_questions_stop_just_short_of_their_targets_post(seed):
+    history = random_history(seed, users=12)
+
+    def before_post(row):
+        post = history.users[row], history.times[row]
+        while (history.users[row], history.times[row]) == post:
+            row -= 1
+        return row
+
     expected = sorted(
-        (list(rows.values())[step] - 1, hashtag, list(rows)[:step], [list(rows)[step]])
+        (before_post(list(rows.values())[step]), hashtag, list(rows)[:step], [list(rows)[step]])
         for hashtag, rows in list(cascades(history).items())[22:]
         for step in range(1, len(rows))
     )
-    assert plainly(next_questions(history, 10_000, 0)) == expected
+    assert sorted(plainly(next_questions(history, 10_000, 0))) == expected
     sample = plainly(next_questions(history, 5, 0))
     assert len(sample) == 5
     assert all(question in expected for question in sample)
