@@ -78,6 +78,7 @@ def calls(recent: Adoptions) -> Iterator[Call]:
         yield "predict", {"users": users}
         yield "user", {"user": users[0]}
         yield "search", {"q": users[0][-4:]}
+        yield "status", {}
 
 
 class Trial:
@@ -127,7 +128,8 @@ class Trial:
         feeding.cancel()
         print(f"\nThe engine took {(await self.taken() - before) / seconds:,.0f} adoptions a second.\n")
         print("| Query | Count | p50 ms | p99 ms |\n|---|--:|--:|--:|")
-        for name, waits in [*took.items(), ("all", np.concatenate(list(took.values())))]:
+        floor = ("status, which needs no engine", took.pop("status"))
+        for name, waits in [*took.items(), ("all of those", np.concatenate(list(took.values()))), floor]:
             print(f"| {name} | {len(waits):,} | {np.median(waits):.1f} | {np.percentile(waits, 99):.1f} |")
 
     async def catch_up(self, clients: int, backlog: int) -> None:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streams.errors import UptakeError
+from streams.service.metrics import new_registry
 from streams.web import asker
 from streams.web.api import ROUTES
 from streams.web.server import LARGEST_BODY
@@ -107,7 +108,9 @@ def test_a_process_without_an_engine_says_so():
         async def ask(self, question):
             raise UptakeError("this process has no engine")
 
-    with served(Intake(None)) as client:
+    backend = Intake(None)
+    backend.registry = new_registry()
+    with served(backend) as client:
         reply = client.ask("cascades")
         assert (reply.status, reply.json) == (503, {"error": "this process has no engine"})
         assert client.ask("status").status == 200

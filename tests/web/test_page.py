@@ -1,8 +1,10 @@
+import contextlib
 import shutil
 from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from models.engine.adoptions import Adoptions
@@ -13,6 +15,7 @@ from tests.web.helpers import (
     MARKUP_HASHTAG,
     MARKUP_USER,
     TOKEN,
+    Client,
     Held,
     adopt,
     new_engine,
@@ -45,23 +48,31 @@ def page(browser):
     assert not faults
 
 
+def watch_for_a_tick(page, client):
+    """Open the hashtag that is fastest just now, and say whether a candidate who was waiting is soon ticked off."""
+    trends = client.ask("cascades").json["cascades"]
+    hashtag = max(trends, key=lambda trend: trend["adopter_count"] - trend["curve"]["counts"][-4])["hashtag"]
+    published = client.ask("cascade", hashtag=hashtag).json["published"]
+    if not published:
+        return False
+    place = urlencode({"hashtag": hashtag, "after": published[0]["adopter_count"]})
+    page.goto(f"{client.url}/#{place}")
+    page.locator(f'.tabs [aria-current][href="#{place}"]').wait_for()
+    ticks = page.locator(".came-true").count()
+    with contextlib.suppress(PlaywrightTimeout):
+        page.locator(".came-true").nth(ticks).wait_for(timeout=4000)
+        return True
+    return False
+
+
 def test_a_prediction_in_the_demo_comes_true_on_the_page(page, tmp_path):
     with Process(tmp_path, "demo").ready() as demo:
         demo.reaches("uptake_graded_predictions_total", 1000)
         page.goto(f"http://127.0.0.1:{demo.port}/")
-        # The page moves on from hashtag to hashtag, so this notes who is waiting until one of them is ticked off.
-        page.evaluate("window.waiting = new Set()")
-        page.wait_for_function(
-            """() => [...document.querySelectorAll(".candidates li")].some((row) => {
-              const prediction = document.querySelector(".tabs [aria-current]").hash;
-              if (row.textContent.endsWith("not yet")) waiting.add(prediction + row.dataset.key);
-              return row.matches(".came-true") && waiting.has(prediction + row.dataset.key);
-            })""",
-            timeout=180_000,
-        )
+        demo.until(lambda: watch_for_a_tick(page, Client(demo.port)), "a waiting candidate to be ticked off")
         expect(page.locator("#state")).to_have_text("Live")
         expect(page.locator("#health")).to_contain_text("Most-frequent baseline")
-        for drawn in (".trend .line", ".plane .adopter", ".plane .hit", ".reasons li"):
+        for drawn in (".trend .line", ".plane .adopter", ".plane .hit", ".reasons h3"):
             expect(page.locator(drawn).first).to_be_attached()
     expect(page.locator("#notice")).to_contain_text("Uptake does not answer")
     expect(page.locator("#state")).to_have_text("Offline")
