@@ -67,7 +67,7 @@ class Marks:
         """For each method, questions by ranks."""
         self.answered: dict[str, Array] = {}
         for method, given in answers.items():
-            right = self.right[method] = np.zeros((len(questions), questions[0].top if questions else 0), bool)
+            right = self.right[method] = np.zeros((len(questions), questions[0].top if questions else TOP), bool)
             answered = self.answered[method] = np.zeros(len(questions), bool)
             for at, question in enumerate(questions):
                 if len(users := given.get(question, question.seen[:0])[: question.top]):

@@ -39,7 +39,9 @@ def train(history: History, dimensions: int, seed: int) -> Embedding:
     from gensim.models import Word2Vec
 
     random = np.random.default_rng(seed)
-    walks = random.permutation(forward_walks(history, random))
+    walks = forward_walks(history, random)
+    # A walk of one teaches nothing, and would leave users in the vocabulary with their random first vectors.
+    walks = random.permutation(walks[walks[:, 1] != END])
     if np.count_nonzero(np.bincount(walks[walks != END]) >= MIN_COUNT) < 2:  # a Huffman tree needs two leaves
         return Embedding(np.zeros(0, int), np.zeros((0, dimensions), np.float32))
     model = Word2Vec(

@@ -114,6 +114,9 @@ def test_a_small_file_says_what_each_section_needs(uptake, tmp_path):
         assert advice in result.err
         assert advice in (tmp_path / "report.html").read_text()
 
+    assert uptake("evaluate", path, "--next-steps", 0, "--report", tmp_path).code == 0
+    assert not (tmp_path / "next-adopter.csv").exists()
+
     path.write_text("user,hashtag,timestamp\nann,tea,1700000000\n")
     assert "too little data" in uptake("evaluate", path).err
 
