@@ -30,10 +30,11 @@ def take(state: State, scratch: Scratch, posters: Array, hashtags: Array, times:
     output.tally.predictions = output.tally.outcomes = output.tally.grades = 0
     for event in range(len(posters)):
         user, row, time = posters[event], hashtags[event], times[event]
-        ahead = min(event + 4, len(posters) - 1)
-        prefetch(state.users.rows, posters[ahead])
-        prefetch(state.cascades.rows, hashtags[ahead])
-        prefetch(state.cascades.members, hashtags[ahead])
+        if event + 2 < len(posters):
+            _prefetch_rows(
+                state.users, state.cascades, state.windows, state.index, posters[event + 2], hashtags[event + 2]
+            )
+            _prefetch_lists(state.users, state.cascades, state.windows, pool, posters[event + 1], hashtags[event + 1])
         members, cascade = state.cascades.members[row], state.cascades.rows[row]
         if output.tally.outcomes > SEGMENT or pool.tally.used + 8 * members.room + 4096 > len(pool.entries):
             return event
@@ -70,6 +71,31 @@ def take(state: State, scratch: Scratch, posters: Array, hashtags: Array, times:
 
 
 @kernel
+def _prefetch_rows(
+    people: users.Users, tags: cascades.Cascades, posts: windows.Windows, near: index.Index, user: int, row: int
+) -> None:
+    """With millions of users, a post's time goes to waiting for memory, unless it is asked for ahead."""
+    prefetch(people.rows, user)
+    prefetch(people.history, user)
+    prefetch(near.places, user)
+    prefetch(tags.rows, row)
+    prefetch(tags.adopters, row)
+    prefetch(tags.members, row)
+    prefetch(posts.posts, row)
+
+
+@kernel
+def _prefetch_lists(
+    people: users.Users, tags: cascades.Cascades, posts: windows.Windows, pool: Pool, user: int, row: int
+) -> None:
+    for block in (people.history[user], tags.adopters[row], posts.posts[row]):
+        prefetch(pool.entries, block.start + block.size)
+    prefetch(
+        pool.entries, tags.members[row].start + ((people.rows[user].key >> 1) & max(0, tags.members[row].room - 1))
+    )
+
+
+@kernel
 def _adopt(state: State, user: int, row: int, now: float) -> None:
     cascade, place = state.cascades.rows[row], state.cascades.adopters[row].size
     if place:
@@ -86,8 +112,12 @@ def _replay(
 ) -> None:
     adoption = trainer.recall(learner, chance)
     row = value_of(adoption)
+    prefetch(posts.posts, row)
     if row != NOBODY and below(chance, rows[row_of(adoption)].adoptions) < WELL_KNOWN:
-        length = windows.walk(posts, pool, row, below(chance, posts.posts[row].size), chance, walk)
+        place = below(chance, posts.posts[row].size)
+        for back in range(0, min(place, 48), 8):
+            prefetch(pool.entries, posts.posts[row].start + place - back)
+        length = windows.walk(posts, pool, row, place, chance, walk)
         trainer.train(learner, walk, length, chance)
 
 

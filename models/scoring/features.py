@@ -44,6 +44,8 @@ def aim(sheet: Sheet, desk: Desk, vectors: Array, effort: Array) -> None:
     """Fill `directions`. A seed whose vector was never trained points nowhere."""
     directions, seeds = sheet.directions, desk.tally.seeds
     directions[SEEDS:] = 0
+    for seed in desk.seeds[:seeds]:
+        prefetch_row(vectors, seed)
     for seed in range(seeds):
         put_unit(directions, seed, vectors, desk.seeds[seed] if effort[desk.seeds[seed]] > 0 else NOBODY)
         add(directions, SEEDS, f32(1 / seeds), directions, seed)

@@ -41,6 +41,10 @@ def find_similar(desk: Desk, pool: Pool, users: Users, cascades: Cascades, casca
     slots, shared, entries, others, terms = desk.cascade_slots, desk.shared, pool.entries, desk.cascades, desk.ballots
     for seed in desk.seeds[: desk.tally.seeds]:
         prefetch(entries, users.history[seed].start + users.history[seed].size - 1)
+    for seed in desk.seeds[: desk.tally.seeds]:
+        history = users.history[seed]
+        for back in range(1, min(history.size, HISTORY) + 1):
+            prefetch(slots, row_of(entries[history.start + history.size - back]))
     # An entry adds the first row of `terms` to its cascade's sums, and a multiple of each other row.
     terms[:] = 0
     terms[0, OVERLAP] = terms[1, PLACE] = terms[2, EARLY] = terms[3, FRESH] = 1
@@ -56,6 +60,7 @@ def find_similar(desk: Desk, pool: Pool, users: Users, cascades: Cascades, casca
             is_new = slots[other] == 0
             slot = slots[other] = slots[other] + is_new * count
             others[count] = other
+            prefetch(cascades.adopters, other)
             store(shared, count, 0, spread(0))
             count += is_new
             sums = multiply_add(of_seed, spread(1), load(shared, slot, 0))
@@ -72,7 +77,20 @@ def find_similar(desk: Desk, pool: Pool, users: Users, cascades: Cascades, casca
     desk.tally.similar = select(desk.merits, count, SIMILAR, desk.similar)
     for slot in desk.similar[: desk.tally.similar]:
         prefetch(cascades.rows, desk.cascades[slot])
-        prefetch(entries, cascades.adopters[desk.cascades[slot]].start)
+        adopters = cascades.adopters[desk.cascades[slot]]
+        first = _first_voted(desk, slot, adopters.size)
+        for at in range(first, min(adopters.size, first + VOTED), 8):
+            prefetch(entries, adopters.start + at)
+
+
+@kernel
+def _usual_place(desk: Desk, slot: int) -> int:
+    return int(desk.shared[slot, PLACE] / desk.shared[slot, OVERLAP])
+
+
+@kernel
+def _first_voted(desk: Desk, slot: int, size: int) -> int:
+    return max(0, min(_usual_place(desk, slot) - VOTED // 3, size - VOTED))
 
 
 @kernel
@@ -80,9 +98,13 @@ def vote_similar(desk: Desk, pool: Pool, cascades: Cascades, now: float) -> None
     store(desk.ballots, TOTAL, 0, spread(1e-9))
     for slot in desk.similar[: desk.tally.similar]:
         adopters = cascades.adopters[desk.cascades[slot]]
+        first = _first_voted(desk, slot, adopters.size)
+        for at in range(first, min(adopters.size, first + VOTED)):
+            prefetch(desk.user_slots, row_of(pool.entries[adopters.start + at]))
+    for slot in desk.similar[: desk.tally.similar]:
+        adopters = cascades.adopters[desk.cascades[slot]]
         _fill_ballots(desk, slot, cascades.rows[desk.cascades[slot]], f32(adopters.size), now)
-        place = int(desk.shared[slot, PLACE] / desk.shared[slot, OVERLAP])
-        at = max(0, min(place - VOTED // 3, adopters.size - VOTED))
+        place, at = _usual_place(desk, slot), _first_voted(desk, slot, adopters.size)
         last = min(adopters.size, at + VOTED)
         for kind, end in enumerate((place - 6, place, place + 8, last)):
             ballot = load(desk.ballots, kind, 0)

@@ -18,7 +18,7 @@ from models.compute.algebra import add, dot, f32, multiply, prefetch_row, put, s
 from models.compute.arrays import Array, Record, record, zeros
 from models.compute.chance import below, uniform
 from models.compute.compiling import kernel
-from models.compute.lanes import padded
+from models.compute.lanes import padded, prefetch
 from models.stream.lists import pack, row_of
 from models.stream.names import NOBODY
 
@@ -72,8 +72,17 @@ def recall(trainer: Trainer, chance: Record) -> int:
 
 
 @kernel
+def prefetch_recalls(trainer: Trainer, chance: Record, count: int) -> None:
+    state = chance.state
+    for _ in range(count):
+        prefetch(trainer.adoptions, below(chance, min(trainer.tally.adoptions, MEMORY)))
+    chance.state = state
+
+
+@kernel
 def train(trainer: Trainer, walk: Array, length: int, chance: Record) -> None:
     """Learn from the distinct users of a walk."""
+    prefetch_recalls(trainer, chance, NEGATIVES + 1)
     count = 0
     for i in range(length):
         count = _enlist(trainer, count, walk[i])
@@ -100,6 +109,7 @@ def _enlist(trainer: Trainer, count: int, user: int) -> int:
     if user == NOBODY:
         return count
     prefetch_row(trainer.vectors, user)
+    prefetch(trainer.effort, user)
     trainer.batch[count] = user
     return count + 1
 

@@ -21,6 +21,6 @@ def demo(*, seconds: float | None = None, seed: int = 0, web: WebSettings = DEFA
 
     start_logging(logging.WARNING)
     print("Uptake on an embedded broker. The people and hashtags are synthetic.")
-    print(f"The page is at http://{web.host}:{web.port}/ and metrics are at /metrics.")
+    print(f"The page is at {web.url} and metrics are at /metrics.")
     print("Starting. The first run after installing compiles the engine, which takes about half a minute.", flush=True)
     asyncio.run(run_demo(seconds, seed, web))

@@ -13,7 +13,7 @@ import numpy as np
 from models.engine.adoptions import Adoptions
 from streams.kafka.log import Batch, Rows, Span, watermark
 
-SLICE = 1024
+SLICE = 512
 """Adoptions that the engine takes between two looks at queries, erasures and signals."""
 MOST_WAITING = 2_000_000
 """Past this many adoptions, the earliest go on without waiting for a slow partition."""
