@@ -29,7 +29,8 @@ from models.communities.nmi import overlapping_nmi
 from models.communities.planted import planted
 from models.communities.recipe import Recipe
 from models.communities.workers import Threads
-from streams.communities.edges import ends_of, node_names, numbered, read_cover, read_edges
+from streams.communities.network import ends_of, node_names, numbered, read_cover
+from streams.reading.edges import read_edges
 from streams.reading.tables import write_table
 
 Method = Callable[[Edges], sparse.csr_array]

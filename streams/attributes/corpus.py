@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from models.attributes.ngrams import Author
-from streams.attributes.console import say
 from streams.attributes.preparation import PROFILE_FIELDS, Preparation
+from streams.console import say
 from streams.errors import UptakeError
 from streams.reading.fields import field_names
 from streams.reading.files import read_posts

@@ -7,11 +7,11 @@ import polars as pl
 
 from models.attributes.context import Context
 from models.attributes.ngrams import Author
-from streams.attributes.console import explained
 from streams.attributes.context import read_context
 from streams.attributes.labels import read_labels, values
 from streams.attributes.options import ContextOptions, GuessOptions
 from streams.attributes.store import Saved, load_models
+from streams.console import explained
 from streams.errors import UptakeError
 
 GUESSES = pl.Schema({"user": pl.String(), "attribute": pl.String(), "value": pl.String(), "confidence": pl.Float64()})

@@ -7,7 +7,7 @@ import polars as pl
 
 from models.attributes.evaluation import Trial, coverage_curve
 from models.attributes.targets import Numbers
-from streams.attributes.console import show
+from streams.console import show
 from streams.reading.summary import printable
 from streams.reading.tables import write_table
 

@@ -7,7 +7,6 @@ from models.attributes.context import Context
 from models.attributes.model import Model
 from models.attributes.ngrams import Author
 from models.attributes.targets import choose_target
-from streams.attributes.console import explained, say
 from streams.attributes.context import read_context
 from streams.attributes.corpus import Corpus, field_name, read_corpus
 from streams.attributes.declared import Label
@@ -16,6 +15,7 @@ from streams.attributes.labels import compile_labels, compiles, hiding_sources, 
 from streams.attributes.options import ContextOptions, CorpusOptions, LabelOptions, ModelOptions
 from streams.attributes.preparation import LANGUAGES, Preparation
 from streams.attributes.store import Saved
+from streams.console import explained, say
 from streams.errors import UptakeError
 from streams.reading.options import ReadOptions
 from streams.reading.summary import counted

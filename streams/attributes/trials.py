@@ -5,8 +5,8 @@ from rich.progress import track
 
 from models.attributes.evaluation import Trial, cross_validate, try_model
 from models.attributes.model import Model
-from streams.attributes.console import explained, say
 from streams.attributes.training import TrainingSet
+from streams.console import explained, say
 
 
 def put_to_test(lesson: TrainingSet, folds: int, repeats: int) -> Trial:

@@ -52,9 +52,9 @@ def train(
         Go on from the saved model, instead of replacing it.
     """
     from models.attributes.targets import Numbers
-    from streams.attributes.console import explained, say
     from streams.attributes.store import load_models, save_model
     from streams.attributes.training import training_set
+    from streams.console import explained, say
 
     if model.exists() and not model.is_dir():
         raise UptakeError(f"--model needs a folder, and {model} is a file")
@@ -85,9 +85,9 @@ def predict(
         The table to write: CSV, TSV or Parquet.
     """
     from models.attributes.evidence import BLOCK
-    from streams.attributes.console import say
     from streams.attributes.corpus import read_corpus
     from streams.attributes.guessing import load_guessers
+    from streams.console import say
     from streams.reading.tables import TableWriter
 
     refuse_overwriting(files_in(users, guessing, context), [out])

@@ -47,7 +47,7 @@ def communities(
     plain
         Plain SLPA: short for --min-clique 0 --no-ego --no-refine.
     """
-    from streams.communities.edges import read_network
+    from streams.communities.network import read_network
     from streams.communities.report import report
 
     _check_paths([path for path in (edges, truth) if path], outputs)

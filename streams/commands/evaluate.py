@@ -26,7 +26,7 @@ def evaluate(
     report
         Write a page with plots, the figures as JSON and a row per question into this folder.
     """
-    from streams.attributes.console import say, show
+    from streams.console import say, show
     from streams.evaluation.dataset import read_dataset
     from streams.evaluation.study import run_study
     from streams.evaluation.summary import figures_of

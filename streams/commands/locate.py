@@ -46,10 +46,10 @@ def locate(
         How many random splits to average for each share.
     """
     from models.attributes import location
-    from streams.attributes.console import say, show
     from streams.attributes.context import read_edges
     from streams.attributes.guessing import guess_table
     from streams.attributes.places import Population, read_places
+    from streams.console import say, show
     from streams.reading.tables import write_table
     from streams.state.folder import open_state
 

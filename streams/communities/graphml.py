@@ -10,7 +10,7 @@ from scipy import sparse
 
 from models.communities.cover import is_strongest
 from models.communities.graph import edges_among
-from streams.communities.edges import Network
+from streams.communities.network import Network
 from streams.outputs import replacing
 
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -15,8 +15,8 @@ from matplotlib.patches import Patch
 from scipy import sparse
 
 from models.communities.cover import is_strongest, sizes_of
-from streams.communities.edges import Network
 from streams.communities.graphml import subgraph, xml_safe
+from streams.communities.network import Network
 from streams.errors import UptakeError
 from streams.outputs import replacing
 

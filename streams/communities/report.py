@@ -15,7 +15,7 @@ from models.communities.detect import count_rounds, detect
 from models.communities.nmi import overlapping_nmi
 from models.communities.quality import measure
 from models.communities.recipe import Recipe
-from streams.communities.edges import Network, read_cover
+from streams.communities.network import Network, read_cover
 from streams.communities.options import Outputs
 from streams.outputs import STANDARD
 from streams.reading.summary import printable

@@ -19,8 +19,9 @@ import polars as pl
 from models.communities.ego import Closest, closest_of, local_communities
 from models.communities.graph import Block, Edges, as_matrix, block_of
 from models.communities.workers import T
-from streams.communities.edges import Network, edge_files, ends_of, node_names, numbered, read_edges
+from streams.communities.network import Network, edge_files, ends_of, node_names, numbered
 from streams.errors import UptakeError
+from streams.reading.edges import read_edges
 
 if TYPE_CHECKING:
     from pyspark import RDD, SparkContext

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from models.communities.tastes import nearest_graph, typical_hashtags
 from models.communities.workers import Threads
-from streams.communities.edges import Network, numbers_of
+from streams.communities.network import Network
 from streams.errors import UptakeError
+from streams.reading.edges import numbers_of
 from streams.state.folder import open_state
 
 TYPICAL_HASHTAGS = 8

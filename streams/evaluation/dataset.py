@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from models.compute.arrays import Array
 from models.evaluation.history import History
 from models.stream.repeats import Repeats
-from streams.communities.edges import ENDS, numbers_of, read_edges
 from streams.errors import UptakeError
+from streams.reading.edges import ENDS, numbers_of, read_edges
 from streams.reading.files import read_adoptions
 from streams.reading.options import ReadOptions
 from streams.reading.summary import Summary, printable

@@ -28,8 +28,8 @@ from models.evaluation.questions import (
     next_questions,
 )
 from models.stream.cascades import FIRST_PREDICTION
-from streams.attributes.console import say
 from streams.attributes.places import read_places
+from streams.console import say
 from streams.errors import UptakeError
 from streams.evaluation.dataset import Dataset, read_followers
 from streams.evaluation.experiment import Experiment, run_experiment

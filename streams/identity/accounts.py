@@ -9,9 +9,9 @@ import polars as pl
 from models.identity.fields import Field, prior_field
 from models.identity.network import Network
 from models.identity.pairs import Pairs
-from streams.communities.edges import ENDS, numbers_of, read_edges
 from streams.errors import UptakeError
 from streams.identity.columns import traits
+from streams.reading.edges import ENDS, numbers_of, read_edges
 from streams.reading.tables import read_table
 
 NODE = {"node": ["node", "id", "user", "user_id", "account"]}

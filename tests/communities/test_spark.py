@@ -10,7 +10,7 @@ from models.communities.detect import detect
 from models.communities.nmi import overlapping_nmi
 from models.communities.quality import measure
 from models.communities.recipe import Recipe
-from streams.communities.edges import read_cover, read_network
+from streams.communities.network import read_cover, read_network
 from streams.communities.spark import spark_network
 
 

@@ -1,4 +1,4 @@
-"""Edge lists and covers, between the names in files and the numbers in the models."""
+"""Networks and covers, between the names in files and the numbers in the models."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +10,10 @@ from scipy import sparse
 from models.communities.graph import Edges
 from models.communities.workers import Threads, Workers
 from streams.errors import UptakeError
+from streams.reading.edges import ENDS, numbers_of, read_edges
 from streams.reading.tables import read_table
 
-ENDS = {
-    "source": ["source", "from", "src", "follower", "FromNodeId", "source_id", "node1", "user1", "id1", "u", "a"],
-    "target": ["target", "to", "dst", "followee", "ToNodeId", "target_id", "node2", "user2", "id2", "v", "b"],
-}
-WEIGHT = {"weight": ["weight", "count", "strength"]}
 MEMBERSHIP = {"node": ["node", "user", "id"], "community": ["community", "group", "circle", "cluster", "label"]}
-
-HEAVIEST = 1e20
-"""Weights are kept in single precision, and their sums must fit too."""
 
 
 @dataclass(frozen=True)
@@ -41,23 +34,6 @@ def edge_files(path: Path) -> list[Path]:
     raise UptakeError(f"{path} holds no edge files")
 
 
-def read_edges(path: Path, weighted: bool) -> pl.DataFrame:
-    """The columns source, target and weight of one file."""
-    table = read_table(path, ENDS, WEIGHT if weighted else {})
-    if table["target"].has_nulls():
-        source = table.filter(pl.col("target").is_null())["source"][0]
-        raise UptakeError(f"{path}: an edge from {source!r} has no target")
-    if "weight" not in table.columns:
-        return table.select(*ENDS, weight=pl.lit(1, pl.Float32))
-    weights = table["weight"].str.strip_chars().cast(pl.Float64, strict=False)
-    for edge in table.filter(~weights.is_between(0, HEAVIEST).fill_null(False)).head(1).iter_rows(named=True):
-        raise UptakeError(
-            f"{path}: the edge from {edge['source']!r} to {edge['target']!r} has the weight {edge['weight'] or ''!r}; "
-            f"give numbers from 0 to {HEAVIEST:g}, or ignore the column with --no-weighted"
-        )
-    return table.select(*ENDS, weight=weights.cast(pl.Float32))
-
-
 def ends_of(table: pl.DataFrame) -> pl.Series:
     """The distinct nodes of an edge table."""
     return pl.concat([table[end].unique() for end in ENDS]).unique()
@@ -74,12 +50,6 @@ def node_names(parts: list[pl.Series], path: Path) -> pl.Series:
 def numbered(table: pl.DataFrame, names: pl.Series, directed: bool) -> Edges:
     sources, targets = (numbers_of(table[end], names).to_numpy() for end in ENDS)
     return Edges(len(names), sources, targets, table["weight"].to_numpy(), directed)
-
-
-def numbers_of(nodes: pl.Series, names: pl.Series) -> pl.Series:
-    """Each node's place in `names`, or null."""
-    places = names.to_frame("node").with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
-    return nodes.to_frame("node").join(places, on="node", how="left", maintain_order="left")["number"]
 
 
 def read_network(path: Path, directed: bool, weighted: bool) -> Network:
