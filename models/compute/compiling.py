@@ -2,6 +2,9 @@
 
 Kernels never allocate: they work in arrays that the engine owns. That lets numba drop reference counting, which
 would otherwise cost more than the arithmetic whenever a tuple of arrays is passed on.
+
+Fast-math is off. With it, two compilations of the same source round differently, and a service that recompiled after a
+crash would not repeat its predictions.
 """
 
 import functools
@@ -19,7 +22,7 @@ _compiler = functools.partial(
     _nrt=False,
     no_cfunc_wrapper=True,
     error_model="numpy",
-    fastmath={"contract", "reassoc", "nsz", "arcp"},
+    fastmath=False,
 )
 _PACKAGES = ("compute", "stream", "vectors", "scoring", "engine")
 _SOURCES = sorted(path for name in _PACKAGES for path in (Path(__file__).parents[1] / name).glob("*.py"))

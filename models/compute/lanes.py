@@ -38,9 +38,9 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: list[Any]
     return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), index)
 
 
-def _call(builder: Any, name: str, result: Any, arguments: list[Any], **options: Any) -> Any:
+def _call(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **options)
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
 @intrinsic
@@ -81,8 +81,11 @@ def _multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 @intrinsic
 def _total(_: Any, value: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
-        return _call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), values[0]], fastmath=("reassoc",))
+        (sums,) = values
+        while (half := sums.type.count // 2) > 0:  # in a fixed order, so that it rounds alike everywhere
+            picks = (ir.VectorType(_INT, half)(list(range(start, start + half))) for start in (0, half))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, pick) for pick in picks))
+        return builder.extract_element(sums, _INT(0))
 
     return types.float32(_lanes), emit
 

@@ -19,8 +19,8 @@ REPLAYS = 2
 """Fresh walks through earlier cascades for each adoption, in place of a batch method's epochs."""
 WELL_KNOWN = 64
 """The adoptions of a user who has more than this many are replayed less and less."""
-EAGER_STEPS = 40_000
-"""Until the ranker has taken this many steps, it takes three for each prediction; then one for every three."""
+EAGER_STEPS = 80_000
+"""Until the ranker has taken this many steps, it takes five for each prediction; then one for every three."""
 
 
 @entry
@@ -152,7 +152,7 @@ def _predict(state: State, scratch: Scratch, row: int, time: int, event: int) ->
         sheet = scratch.sheet
         ranker.keep(state.ranker, scratch.desk, sheet.features, row, cascade, adopters.size, time / 1000, state.scoring)
     eager = state.ranker.network.tally.steps < EAGER_STEPS
-    for _ in range(3 if eager else int(below(state.scoring, 3) == 0)):
+    for _ in range(5 if eager else int(below(state.scoring, 3) == 0)):
         ranker.study(state.ranker, state.scoring)
 
 
