@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter, config
+from cyclopts import App, CycloptsError, Parameter, config
 
 from models.errors import SettingError
 from streams.errors import UptakeError
@@ -82,7 +82,7 @@ def configured(
 def main() -> None:
     try:
         app.meta(sys.argv[1:])
-    except (UptakeError, SettingError, OSError) as error:
+    except (UptakeError, SettingError, CycloptsError, OSError) as error:
         sys.exit(f"uptake: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

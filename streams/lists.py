@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from streams.errors import UptakeError
 from streams.reading.tables import read_table
 from streams.reading.topics import fold
 
@@ -12,4 +13,7 @@ def read_users(path: Path) -> set[str]:
 
 def read_hashtags(path: Path) -> set[str]:
     # Not as a table, in which a line that starts with # is a comment.
-    return {fold(word) for word in path.read_text("utf-8-sig").replace(",", " ").split()}
+    try:
+        return {fold(word) for word in path.read_text("utf-8-sig").replace(",", " ").split()}
+    except UnicodeDecodeError:
+        raise UptakeError(f"{path} is not UTF-8 text: save it as that") from None

@@ -52,7 +52,7 @@ class Kafka:
     def __init__(self, folder, *properties):
         self.port, self.controller_port = free_port(), free_port()
         self.address = f"127.0.0.1:{self.port}"
-        self.folder, self.properties = Path(folder), list(properties)
+        self.folder, self.properties = Path(folder), ["group.min.session.timeout.ms=1000", *properties]
 
     def start(self):
         environment = os.environ | {"KAFKA_DATA": str(self.folder), "KAFKA_CONTROLLER_PORT": str(self.controller_port)}

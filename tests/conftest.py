@@ -45,7 +45,7 @@ def uptake():
 def kafka(tmp_path_factory):
     """One real broker for all tests. Each keeps to topics of its own."""
     need("java", "mvn")
-    with Kafka(tmp_path_factory.mktemp("kafka"), "group.min.session.timeout.ms=1000") as broker:
+    with Kafka(tmp_path_factory.mktemp("kafka")) as broker:
         yield broker
 
 

@@ -87,8 +87,8 @@ class Engine:
             rows = self.state.users.rows[: len(self.users.by_row)]
             rows["hidden"] |= np.isin(rows["key"], list(new))
 
-    def purge(self) -> None:
-        eviction.purge(self)
+    def purge(self) -> bool:
+        return eviction.purge(self)
 
     def row_of(self, user: str) -> int:
         """The user's row, or `NOBODY` if they are unknown or erased."""
@@ -96,8 +96,8 @@ class Engine:
         return NOBODY if self.state.users.rows[row].key in self.erasing else row
 
     def user_vectors(self) -> tuple[list[str], Array]:
-        """The users who have a trained vector, and those vectors at unit length."""
-        rows = np.flatnonzero((self._last_posts() >= 0) & self.visible())
+        """The users who have been on a walk with another, and their vectors at unit length."""
+        rows = np.flatnonzero(self.state.trainer.walked[: len(self.users.by_row)] & self.visible())
         vectors = self.state.trainer.vectors[rows, : self.settings.dimensions]
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
         return self.users.of(rows), vectors

@@ -42,15 +42,18 @@ def keep_within_budget(engine: "Engine") -> None:
     _remove(engine, gone_users, gone_cascades)
 
 
-def purge(engine: "Engine") -> None:
-    """Remove every trace of the erased users but their keys in `suppressed`."""
+def purge(engine: "Engine") -> bool:
+    """Remove every trace of the erased users but their keys in `suppressed`, and say whether there was any."""
     keys, state = np.array(sorted(engine.erasing), np.int64), engine.state
-    _forget_members(state.pool, state.cascades.members[: len(engine.hashtags.by_row)], keys)
+    engine.erasing.clear()
+    adoptions = _forget_members(state.pool, state.cascades.members[: len(engine.hashtags.by_row)], keys)
     gone = np.isin(state.users.rows["key"][: len(engine.users.by_row)], keys)
+    if not adoptions and not gone.any():
+        return False
     _remove(engine, gone, np.zeros(len(engine.hashtags.by_row), bool))
     for scratch in (state.trainer.gathered, state.trainer.gradients):
         scratch[:] = 0
-    engine.erasing.clear()
+    return True
 
 
 def _stalest(rows: Array, sizes: Array, kept: float) -> Array:
@@ -103,8 +106,9 @@ def _remove(engine: "Engine", gone_users: Array, gone_cascades: Array) -> None:
 
 
 @entry
-def _forget_members(pool: Pool, sets: Array, keys: Array) -> None:
-    """Overwrite these sorted keys in the cascades' sets."""
+def _forget_members(pool: Pool, sets: Array, keys: Array) -> int:
+    """Overwrite these sorted keys in the cascades' sets, and return how many times."""
+    found = 0
     for members in sets:
         for at in range(members.start, members.start + members.room):
             low, high = 0, len(keys) if pool.entries[at] & 1 else 0
@@ -113,3 +117,5 @@ def _forget_members(pool: Pool, sets: Array, keys: Array) -> None:
                 low, high = (middle + 1, high) if keys[middle] < pool.entries[at] else (low, middle)
             if low < len(keys) and keys[low] == pool.entries[at]:
                 pool.entries[at] = ERASED
+                found += 1
+    return found

@@ -98,7 +98,8 @@ def new_scratch(settings: EngineSettings, state: State) -> Scratch:
 
 
 def per_user(state: State) -> list[Array]:
-    return [state.users.rows, state.users.history, state.trainer.vectors, state.trainer.effort, state.index.places]
+    users, trainer = state.users, state.trainer
+    return [users.rows, users.history, trainer.vectors, trainer.effort, trainer.walked, state.index.places]
 
 
 def per_cascade(state: State) -> list[Array]:

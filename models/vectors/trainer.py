@@ -37,6 +37,7 @@ MEMORY = 1 << 21
 class Trainer(NamedTuple):
     vectors: Array
     effort: Array  # per user, the faded sum of squared gradients; zero until they are first trained
+    walked: Array  # per user, whether they were ever trained as more than noise
     adoptions: Array  # a ring of (user, cascade)
     batch: Array  # the users of one step: a walk's, then the noise
     gathered: Array
@@ -50,6 +51,7 @@ def new_trainer(capacity: int, dimensions: int, walk_length: int) -> Trainer:
     return Trainer(
         vectors=zeros((capacity, width)),
         effort=zeros(capacity),
+        walked=zeros(capacity, np.bool_),
         adoptions=zeros(MEMORY, np.int64),
         batch=zeros(most, np.int32),
         gathered=zeros((most, width)),
@@ -96,6 +98,8 @@ def train(trainer: Trainer, walk: Array, length: int, chance: Record) -> None:
         user = trainer.batch[i]
         effort = trainer.effort[user] * f32(1 - FADE) + dot(trainer.gradients, i, trainer.gradients, i)
         trainer.effort[user] = effort
+        if i < walkers:
+            trainer.walked[user] = True
         add(trainer.vectors, user, f32(RATE) / np.sqrt(effort + f32(0.1)), trainer.gradients, i)
     trainer.tally.walks += 1
 
@@ -110,6 +114,7 @@ def _enlist(trainer: Trainer, count: int, user: int) -> int:
         return count
     prefetch_row(trainer.vectors, user)
     prefetch(trainer.effort, user)
+    prefetch(trainer.walked, user)
     trainer.batch[count] = user
     return count + 1
 

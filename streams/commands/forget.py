@@ -45,7 +45,7 @@ def forget(
                 progress = folder.load_existing()
                 known = sum(user in progress.engine.users.rows for user in erased)
                 progress.engine.erase(keys_of(erased).tolist())
-                progress.purge()
+                progress.engine.purge()
                 folder.save(progress, alone=True)
             print(f"Erased {counted(len(erased), 'user')} from {state}, which knew {known:,} of them.", file=sys.stderr)
         except FolderInUse:

@@ -32,8 +32,8 @@ def publish(
 
     if len(kafka.sources) > 1:
         raise UptakeError("publish writes to one topic: choose it with --topic")
-    if rate is not None and rate <= 0:
-        raise UptakeError("--rate must be above 0")
+    if rate is not None and not 0 < rate < 1e9:
+        raise UptakeError("--rate must be between 0 and a billion")
     with explained(kafka), reading_progress("Publishing") as summary:
         (topic,) = Cluster(kafka).ensure(sources=kafka.sources)
         sender, sent, began = Sender(kafka), 0, 0.0

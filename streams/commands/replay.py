@@ -73,9 +73,7 @@ def replay(
                 for kind, sink in sinks.items():
                     sink.write(encode(getattr(results, kind)))
         if folder:
-            if erased := bool(progress.engine.erasing):
-                progress.purge()
-            folder.save(progress, alone=erased)
+            folder.save(progress, alone=bool(progress.engine.erasing) and progress.engine.purge())
 
     print(summary, file=sys.stderr)
     if skipped := summary.adoptions - (progress.engine.position - before):

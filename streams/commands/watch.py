@@ -4,7 +4,7 @@ import sys
 from itertools import islice
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 
@@ -13,7 +13,7 @@ def watch(
     *,
     hashtag: tuple[str, ...] = (),
     from_beginning: bool = False,
-    count: int | None = None,
+    count: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
     kafka: KafkaSettings = DEFAULT_KAFKA,
 ) -> None:

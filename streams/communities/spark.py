@@ -61,7 +61,7 @@ def spark_context(master: str) -> Iterator["SparkContext"]:
         from pyspark import SparkConf, SparkContext
         from pyspark.errors import PySparkException
     except ImportError:
-        raise UptakeError("--spark needs PySpark: install uptake[spark]") from None
+        raise UptakeError("--spark needs PySpark: run `pip install pyspark`") from None
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise UptakeError("--spark needs Java 17 or later: install it, or set JAVA_HOME")
     settings = SparkConf().setMaster(master).setAppName("uptake communities")

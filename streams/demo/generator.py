@@ -28,7 +28,7 @@ class Post(NamedTuple):
 
 def posts(start: float, seed: int = 0, hashtags_a_second: float = 2.0) -> Iterator[Post]:
     """Posts in time order from `start` (Unix seconds) on, without end."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(abs(seed))
     people = random.permutation([f"{first}_{last}" for first, last in itertools.product(_FIRST, _LAST)])
     keenness = random.lognormal(0, 0.8, len(people))
     interests = np.arange(len(people)) % len(_THEMES), random.integers(len(_THEMES), size=len(people))

@@ -11,7 +11,7 @@ try:
     from confluent_kafka.schema_registry.avro import AvroDeserializer
     from confluent_kafka.schema_registry.json_schema import JSONDeserializer
 except ImportError:
-    raise UptakeError("--schema-registry needs an extra: install Uptake as uptake[registry]") from None
+    raise UptakeError("--schema-registry needs more packages: install confluent-kafka[avro,json]") from None
 
 TIMEOUT_SECONDS = 10
 _SCHEMA_NOT_FOUND = 40403

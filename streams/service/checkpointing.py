@@ -48,8 +48,12 @@ class Checkpointing:
             # 3. Put the file in place. A crash before this falls back on the previous checkpoint.
             if self._folder.finish_saving(alone=self._purged):
                 self._done(*self._writing)
-        elif now >= self._next or (self._progress.engine.erasing and now >= self._next_purge):
-            self._prepare(purge=now >= self._next_purge)
+            return
+        if now >= self._next_purge:
+            self._purge()
+        if now >= self._next or self._purged:
+            # 1. Wait until Kafka has every prediction so far. A crash here repeats them, with the same ids.
+            self._sender.flush()
             # 2. Write from a copy of this process. A crash leaves a partial file, which the next start removes.
             self._folder.start_saving(self._progress)
             self._writing = now, self._offset()
@@ -57,18 +61,16 @@ class Checkpointing:
 
     def last(self) -> None:
         began = time.monotonic()
-        self._prepare(purge=True)
+        self._purge()
+        self._sender.flush()
         self._folder.save(self._progress, alone=self._purged)
         self._done(began, self._offset())
 
-    def _prepare(self, *, purge: bool) -> None:
-        # 1. Wait until Kafka has every prediction so far. A crash here repeats them, with the same ids.
-        self._sender.flush()
-        if purge and self._progress.engine.erasing:
-            began, count = time.monotonic(), len(self._progress.engine.erasing)
-            self._progress.purge()
+    def _purge(self) -> None:
+        if count := len(self._progress.engine.erasing):
+            began = time.monotonic()
+            self._purged |= self._progress.engine.purge()
             self._next_purge = began + min(200 * (time.monotonic() - began), LONGEST_ERASURE_WAIT)
-            self._purged = True
             log.info("erased users purged", users=count)
 
     def _offset(self) -> int:
@@ -80,6 +82,7 @@ class Checkpointing:
         self._commit(offset)
         took = time.monotonic() - began
         self._writing, self._purged, self._next = None, False, began + max(self._every, 10 * took)
+        self._next_purge = max(self._next_purge, began + min(10 * took, LONGEST_ERASURE_WAIT))
         self._metrics.checkpoint_took.set(took)
         self._metrics.checkpoint_time.set(time.time() - took)
         log.info("checkpoint written", offset=offset, seconds=round(took, 2))

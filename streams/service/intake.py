@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import polars as pl
 from confluent_kafka import Message
 
 from streams.frames import to_adoptions
@@ -16,7 +17,7 @@ from streams.kafka.clients import Sender
 from streams.kafka.cluster import Cluster
 from streams.kafka.suppression import suppress
 from streams.reading.options import ReadOptions
-from streams.reading.records import Parser
+from streams.reading.records import Parsed, Parser
 from streams.service.metrics import IntakeMetrics
 from streams.service.settings import ServiceSettings
 from streams.service.source import Key, Source, Stretch
@@ -27,6 +28,7 @@ MOST_AHEAD = 300_000
 """When this many adoptions are ahead of the slowest partition in event time, those furthest ahead are paused."""
 KEPT_BYTES = 500_000
 """How much of an unreadable record its dead letter keeps."""
+_ROW_BYTES = 32  # a row's time, offset and framing in the log
 _JUDGED = 200  # about how many of the latest records readiness goes by
 
 
@@ -104,6 +106,7 @@ class Intake:
         if not (messages := stretch.messages):
             return span
         parsed = self._parser.parse(list(map(Message.value, messages)), now_ms)
+        _reject_oversized(parsed)
         offsets = np.fromiter(map(Message.offset, messages), "<i8", len(messages))
         span.rows = log.Rows.of(to_adoptions(parsed.adoptions))
         span.offsets = offsets[parsed.adoptions["record"].to_numpy()].tobytes()
@@ -145,6 +148,17 @@ class Intake:
             for key, lead in leads.items()
             if (lead > share / 2 if key in self._paused else crowded and lead > share)
         }
+
+
+def _reject_oversized(parsed: Parsed) -> None:
+    """The log never splits a source record, so one whose adoptions would not fit in a record of the log must go."""
+    if parsed.adoptions.estimated_size() + _ROW_BYTES * parsed.adoptions.height < log.MOST_BYTES:
+        return
+    size = pl.sum_horizontal(pl.col(pl.String).str.len_bytes()).cast(pl.Int64) + _ROW_BYTES
+    sizes = parsed.adoptions.group_by("record").agg(size=size.sum())
+    oversized = sizes.filter(pl.col("size") > log.MOST_BYTES)["record"].to_list()
+    parsed.adoptions = parsed.adoptions.filter(~pl.col("record").is_in(oversized))
+    parsed.rejected += [(index, "the record holds too many adoptions; send fewer posts in each") for index in oversized]
 
 
 def _dead_letter(key: Key, message: Message, reason: str) -> tuple[str, bytes]:

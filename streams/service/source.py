@@ -48,6 +48,8 @@ class Source:
             "max.partition.fetch.bytes": 262_144,  # a backlog then comes from all partitions in turn
         }
         self._consumer = consumer(kafka, "intake", properties)
+        # Later, a partition without a commit is new or was made anew, and all of it is owed.
+        self._start = service.start if bounds(self._consumer, kafka.own("log"), 0)[1] == 0 else "earliest"
         self._consumer.subscribe(list(topics), on_assign=self._assigned, on_revoke=self._revoked)
 
     def read(self, paused: set[Key]) -> dict[Key, Stretch]:
@@ -102,6 +104,7 @@ class Source:
             self._positions = {(p.topic, p.partition): self._first_offset(p) for p in committed}
         except (UptakeError, KafkaException) as error:
             self._failure = error
+        self._start = "earliest"
         client.assign([TopicPartition(*key, offset) for key, offset in self._positions.items()])
         log.info("partitions assigned", partitions=[f"{topic}/{number}" for topic, number in self._positions])
 
@@ -112,9 +115,9 @@ class Source:
     def _first_offset(self, committed: TopicPartition) -> int:
         topic, number = committed.topic, committed.partition
         low, high = bounds(self._consumer, topic, number)
-        if committed.offset < 0 and self._service.start == "latest":
+        if committed.offset < 0 and self._start == "latest":
             return high
-        if committed.offset < 0 and self._service.start != "earliest":
+        if committed.offset < 0 and self._start != "earliest":
             wanted = TopicPartition(topic, number, self._service.start_ms())
             (found,) = self._consumer.offsets_for_times([wanted], timeout=OUTAGE)
             return found.offset if found.offset >= 0 else high

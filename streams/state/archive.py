@@ -19,10 +19,12 @@ class ArchiveEnd(msgspec.Struct):
 
     def extend(self, learned: Adoptions) -> None:
         """Note more of the archive, in time order."""
-        times = np.concatenate([np.array(self.times, np.int64), learned.times])
-        start = int(times.searchsorted(times[-TAIL:][0])) if len(times) else 0
-        new = learned.part(max(0, start - len(self.times)), len(learned.users))
-        self.times, self.keys = times[start:].tolist(), self.keys[start:] + _keys(new).tolist()
+        if not learned.users:
+            return
+        new = learned.where(learned.times >= learned.times[-TAIL:][0])
+        tail = sorted(zip(self.times + new.times.tolist(), self.keys + _keys(new).tolist(), strict=True))
+        oldest = tail[-TAIL:][0][0]
+        self.times, self.keys = ([pair[column] for pair in tail if pair[0] >= oldest] for column in (0, 1))
 
     def expect_overlap(self) -> None:
         """A new input begins."""

@@ -36,10 +36,6 @@ class Progress:
     merge: Merge = field(default_factory=Merge)
     archive: ArchiveEnd = field(default_factory=ArchiveEnd)
 
-    def purge(self) -> None:
-        self.merge.forget(self.engine.suppressed)
-        self.engine.purge()
-
 
 class _Document(msgspec.Struct):
     engine: snapshots.Facts
@@ -50,7 +46,9 @@ class _Document(msgspec.Struct):
 
 def write(progress: Progress, file: BinaryIO) -> None:
     facts, arrays = snapshots.snapshot(progress.engine)
-    document = msgspec.msgpack.encode(_Document(facts, progress.log, progress.merge.saved(), progress.archive))
+    document = msgspec.msgpack.encode(
+        _Document(facts, progress.log, progress.merge.saved(without=progress.engine.suppressed), progress.archive)
+    )
     np.savez(file, allow_pickle=False, format=FORMAT, document=np.frombuffer(document, np.uint8), **arrays)
     file.flush()
     os.fsync(file.fileno())

@@ -4,7 +4,7 @@ Every decision follows from the log's records alone, so a restart makes the same
 """
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -52,9 +52,13 @@ class Merge:
         self.ready = deque(rows.adoptions() for rows in saved.ready)
         """Slices that no partition can now precede, for the engine to take from the left."""
 
-    def saved(self) -> SavedMerge:
-        waiting, ready = ([Rows.of(chunk) for chunk in chunks] for chunks in (self._waiting, self.ready))
-        return SavedMerge(self._clock, self._read_at, self.partitions, waiting, ready)
+    def saved(self, without: Collection[int] = ()) -> SavedMerge:
+        """It leaves out the users with these keys, whom the engine would ignore."""
+
+        def kept(chunks: Iterable[Adoptions]) -> list[Rows]:
+            return [Rows.of(rest) for chunk in chunks if (rest := chunk.without(without)).users]
+
+        return SavedMerge(self._clock, self._read_at, self.partitions, kept(self._waiting), kept(self.ready))
 
     def __len__(self) -> int:
         return sum(len(chunk.users) for chunk in self._waiting)
@@ -75,12 +79,6 @@ class Merge:
         released = self._release(until)
         self.ready.extend(released.part(start, start + SLICE) for start in range(0, len(released.users), SLICE))
         return gaps
-
-    def forget(self, keys: Collection[int]) -> None:
-        def kept(chunks: Iterable[Adoptions]) -> Iterator[Adoptions]:
-            return (rest for chunk in chunks if (rest := chunk.without(keys)).users)
-
-        self._waiting, self.ready = list(kept(self._waiting)), deque(kept(self.ready))
 
     def _add_span(self, span: Span) -> Gap | None:
         name = f"{span.topic_id}/{span.partition}"

@@ -60,6 +60,13 @@ def test_replay_goes_on_from_a_state_as_if_it_had_never_stopped(replay, posts, t
     assert first + second == replay(posts)
 
 
+def test_a_late_addition_does_not_let_an_archive_in_twice(replay, posts, tmp_path):
+    late = write_table(tmp_path / "late.tsv", [ROWS[-900] | {"user": "late"}])
+    for table in (posts, late, posts, late):
+        replay(table, "--state", tmp_path / "state")
+    assert open_state(tmp_path / "state").position == len(ROWS) + 1
+
+
 def test_flags_win_over_variables_which_win_over_the_file(replay, posts, tmp_path, monkeypatch):
     (config := tmp_path / "uptake.toml").write_text('top = 3\nbroker = "for another command"\n')
     assert len(replay(posts, "--config", config)[-1]["candidates"]) == 3
@@ -87,6 +94,7 @@ def test_watchlist_and_exclusions(replay, posts, tmp_path):
         ("replay posts.tsv --out kept.jsonl --shard 2/2", "--shard must be"),
         ("replay posts.tsv --out kept.jsonl --config typo.toml", "dimentions"),
         ("export kept.jsonl --state nowhere", "holds no checkpoint"),
+        ("replay posts.tsv --out kept.jsonl --config kept.jsonl", "kept.jsonl"),
         ("forget", "name at least one user"),
         ("run --start yesterday", "--start takes"),
     ],

@@ -153,6 +153,12 @@ def test_a_million_posts_in_one_window():
     assert engine.state.windows.posts["room"].max() <= 1024
 
 
+def test_a_user_who_shared_no_window_has_no_vector_to_export():
+    engine = Engine(EngineSettings())
+    engine.take(adoptions([("loner", "private", START), *ROWS[:3000]]))
+    assert "loner" in engine.users.rows and "loner" not in engine.user_vectors()[0]
+
+
 def test_tau_follows_the_pace_of_the_data():
     for gap in (10, 1_000_000):
         engine = Engine(EngineSettings())

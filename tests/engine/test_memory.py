@@ -87,6 +87,19 @@ def test_a_state_opens_under_a_smaller_budget_and_more_candidates(tmp_path):
     assert len(restored.users) < TIGHT.capacity.users + SEGMENT < len(engine.users)
 
 
+def test_erasing_a_stranger_changes_nothing():
+    stream, engines = adoptions(records(12_000)), [Engine(EngineSettings()) for _ in "ab"]
+    for engine in engines:
+        engine.take(stream.part(0, 5000))
+    engines[0].erase(keys_of(["stranger"]).tolist())
+    assert not engines[0].purge()
+    assert engines[0].take(stream.part(5000, 12_000)) == engines[1].take(stream.part(5000, 12_000))
+
+
+def test_a_budget_larger_than_the_machine_costs_only_what_is_used():
+    assert Engine(EngineSettings(memory_gb=128)).take(adoptions(records(100))).predictions
+
+
 def test_an_erased_user_vanishes_at_once_and_leaves_no_trace(tmp_path):
     stream, engine = adoptions(records(20_000)), Engine(EngineSettings())
     stream = stream._replace(profiles=[(user.upper(), "twitter") for user in stream.users])

@@ -58,7 +58,7 @@ def test_a_full_disk_stops_it_and_loses_nothing(deployment):
 
 def test_it_rides_out_a_broker_restart(tmp_path):
     need("java", "mvn")
-    with Kafka(tmp_path, "group.min.session.timeout.ms=1000") as kafka, Deployment(kafka, tmp_path) as deployment:
+    with Kafka(tmp_path) as kafka, Deployment(kafka, tmp_path) as deployment:
         deployment.send(ROWS[:3000])
         service = deployment.run().reaches("uptake_adoptions_total", 1)
         kafka.stop()

@@ -70,6 +70,14 @@ def test_it_makes_its_topics_reads_several_and_sets_bad_records_aside(kafka, tmp
         check_schema("dead-letter", [broken, early])
         assert service.metric("uptake_dead_letters_total") == 2 and service.get("/readyz")[0] == 200
 
+        tags = {"hashtags": [{"tag": f"t{number}"} for number in range(100)]}
+        tweet = {"author_id": "1" * 18, "text": "", "created_at": "2022-01-01T00:00:00Z", "entities": tags}
+        deployment.send([{"data": [tweet | {"id": str(10**17 + number)} for number in range(200)]}])
+        deployment.send([{"user": user, "handle": "h" * 400_000, "hashtag": "big", "timestamp": 1} for user in "abc"])
+        deployment.send([{"user": user, "hashtag": "next", "timestamp": 2} for user in "xyz"])
+        service.reaches("uptake_adoptions_total", 16).reaches("uptake_dead_letters_total", 3)
+        assert "too many adoptions" in deployment.published("dead-letters")[-1]["reason"]
+
         deployment.send([b"nonsense"] * 500)
         service.until(lambda: "nearly every record is rejected" in service.get("/readyz")[1], "readiness to fail")
         deployment.send(ROWS[10:500])
