@@ -26,7 +26,7 @@ MILESTONES = {3, 5, 10, 20, 30, 40, 50, 75, 100, 150, 200, 300, 400, 500}
 class Stock:
     def __init__(self) -> None:
         self.windows, self.adopters = app.Table("windows", default=list), app.Table("adopters", default=list)
-        self.predictions = app.topic(f"{topic}-stock-predictions", internal=True)
+        self.predictions = app.topic(f"{topic}-stock-predictions")
         self.model = Word2Vec(vector_size=100, window=10, min_count=1, sg=1, workers=1)
         self.walks: list[list[str]] = []
         self.index: hnswlib.Index | None = None
@@ -66,7 +66,7 @@ async def consume(stream: faust.StreamT) -> None:
         if stock:
             await stock.take(**post)
         if count == last or (count % 1000 == 0 and time.perf_counter() - began > 30):
-            print(count / (time.perf_counter() - began), file=sys.__stdout__, flush=True)
+            print("", count / (time.perf_counter() - began), file=sys.__stdout__, flush=True)
             os._exit(0)
 
 

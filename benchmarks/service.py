@@ -20,7 +20,7 @@ from benchmarks.scale import generate
 from tests.brokers import Kafka
 from tests.service.deployments import Deployment
 
-RATE, SECONDS = 5000, 140
+RATE, SECONDS = 5000, 130
 
 
 def throughput(kafka: Kafka, folder: Path, table: Path) -> None:
@@ -33,6 +33,7 @@ def throughput(kafka: Kafka, folder: Path, table: Path) -> None:
             time.sleep(0.2)
         ours = (count - before) / (time.perf_counter() - began)
         service.stop()
+        kafka.create(f"{deployment.tweets}-stock-predictions")
         header(f"{table.name}, 8 partitions", "Posts a second", "Uptake's ratio")
         row("`uptake run`, learning and scoring", f"{ours:,.0f}", "")
         for kind, label in (("decode", "Faust agent that only decodes"), ("stock", "Faust Tables, gensim and hnswlib")):
@@ -45,7 +46,7 @@ def throughput(kafka: Kafka, folder: Path, table: Path) -> None:
                 deployment.tweets,
                 str(count),
             ]
-            theirs = float(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300).stdout)
+            theirs = float(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=75).stdout.split()[-1])
             row(label, f"{theirs:,.0f}", f"{ours / theirs:.1f}")
         row("`uptake publish`, start to finish", f"{count / published.seconds:,.0f}", "")
 

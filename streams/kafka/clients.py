@@ -99,7 +99,6 @@ class Sender:
             {
                 "enable.idempotence": True,
                 "enable.gapless.guarantee": True,
-                "compression.type": "lz4",
                 "partitioner": "murmur2_random",  # as Java clients do, so that topics can be joined by key
                 "linger.ms": linger_ms,
                 "message.timeout.ms": 1000 * OUTAGE,
