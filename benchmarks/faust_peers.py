@@ -64,7 +64,8 @@ async def consume(stream: faust.StreamT) -> None:
     async for post in stream:
         count, began = count + 1, began or time.perf_counter()
         if stock:
-            await stock.take(**post)
+            for hashtag in post.get("hashtags") or [post["hashtag"]]:
+                await stock.take(post["user"], hashtag, post["timestamp"])
         if count == last or (count % 1000 == 0 and time.perf_counter() - began > 30):
             print("", count / (time.perf_counter() - began), file=sys.__stdout__, flush=True)
             os._exit(0)

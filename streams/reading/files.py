@@ -31,6 +31,7 @@ from streams.reading.summary import Summary
 from streams.reading.table_posts import EXPECTED as EXPECTED_TABLE
 from streams.reading.table_posts import PostTable
 from streams.reading.times import FUTURE_ALLOWANCE_MS
+from streams.reading.topics import single_in
 
 Paths = Sequence[Path | str]
 
@@ -66,7 +67,7 @@ def adoptions_of(posts: pl.DataFrame) -> pl.DataFrame:
 def _plain(time: int, hashtags: list[str], repost: bool, text: str | None = None, **others: Any) -> Plain:
     # Seconds, since small numbers of milliseconds would be taken for seconds.
     record = Plain(timestamp=time / 1000 if time % 1000 else time // 1000, **others)
-    if len(hashtags) == 1 and hashtags[0].isalnum():
+    if len(hashtags) == 1 and single_in(hashtags[0]) == hashtags:
         record.hashtag = hashtags[0]
     else:
         record.hashtags = hashtags
