@@ -69,7 +69,10 @@ def configured(
     if file:
         # One file serves every command, so a key is a mistake only if no command has it.
         sources.append(toml := config.Toml(file, must_exist=True, use_commands_as_keys=False, allow_unknown=True))
-        unknown = {f"--{key}" for key in toml.config}
+        try:
+            unknown = {f"--{key}" for key in toml.config}
+        except CycloptsError as error:
+            raise UptakeError(f"{file}: {error}") from None
         for name in (*tokens[:1], *app):
             if unknown and name in app and not name.startswith("-"):
                 unknown -= _options(app[name])
@@ -82,7 +85,7 @@ def configured(
 def main() -> None:
     try:
         app.meta(sys.argv[1:])
-    except (UptakeError, SettingError, CycloptsError, OSError) as error:
+    except (UptakeError, SettingError, OSError) as error:
         sys.exit(f"uptake: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

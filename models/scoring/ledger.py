@@ -160,6 +160,7 @@ def close(ledger: Ledger, clock: int, position: int, grades: Array) -> int:
         for i in range(opened.count):
             network.outputs[0, i] = sigmoid(network.outputs[0, i]) - f32(ledger.came_true[slot, i])
             grades[graded, 0] += ledger.came_true[slot, i] and i < GRADED
-        learn(network, opened.count, 0.0005 + 10 / (1000 + network.tally.steps))
+        # No weight decay, which would pull every probability towards the middle.
+        learn(network, opened.count, 0.0005 + 10 / (1000 + network.tally.steps), 0.0)
         graded += 1
     return graded

@@ -13,7 +13,6 @@ from models.compute.arrays import Array, Record, record, zeros
 from models.compute.compiling import kernel
 
 HIDDEN = 32
-WEIGHT_DECAY = 0.05
 AVERAGED_STEPS = 500
 
 
@@ -62,7 +61,7 @@ def forward(network: Network, weights: Array, inputs: Array, count: int) -> None
 
 
 @kernel
-def learn(network: Network, count: int, rate: float) -> None:
+def learn(network: Network, count: int, rate: float, decay: float) -> None:
     """Take a step, after `forward` on `inputs` and once `outputs` has been overwritten with the loss's slopes."""
     weights, gradient, hidden, back = network.weights, network.gradient, network.hidden, network.back
     width = network.inputs.shape[1]
@@ -86,7 +85,7 @@ def learn(network: Network, count: int, rate: float) -> None:
             variance = network.variance[row, unit] + memory * (slope * slope - network.variance[row, unit])
             network.variance[row, unit] = variance
             weights[row, unit] -= f32(rate) * (
-                momentum / (np.sqrt(variance) + f32(1e-4)) + f32(WEIGHT_DECAY) * weights[row, unit]
+                momentum / (np.sqrt(variance) + f32(1e-4)) + f32(decay) * weights[row, unit]
             )
             network.average[row, unit] += blend * (weights[row, unit] - network.average[row, unit])
 

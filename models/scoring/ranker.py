@@ -119,7 +119,7 @@ def study(ranker: Ranker, chance: Record) -> None:
         scale = f32(1 if output == LATER else 0.35) / max(total, f32(1))
         for i in range(count):
             slopes[i] = (slopes[i] * total - _target(turns[i], output)) * scale
-    learn(network, count, 0.0007 + 10 / (1000 + network.tally.steps))
+    learn(network, count, 0.0007 + 10 / (1000 + network.tally.steps), 0.05)
 
 
 @kernel

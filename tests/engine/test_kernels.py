@@ -61,7 +61,7 @@ def test_network_gradients():
     from_python(network.forward)(model, model.weights, model.inputs, 7)
     np.testing.assert_allclose(model.outputs[:, :7], outputs(before), atol=1e-4)
     model.outputs[:, :7] = slopes
-    from_python(network.learn)(model, 7, 0.01)
+    from_python(network.learn)(model, 7, 0.01, 0.0)
     expected = numeric_gradient(lambda weights: (slopes * outputs(weights)).sum(), before)
     np.testing.assert_allclose(model.gradient, expected, atol=1e-3)
     assert (slopes * outputs(model.weights)).sum() < (slopes * outputs(before)).sum()
