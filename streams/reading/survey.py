@@ -92,7 +92,7 @@ class People:
     def add(self, posts: pl.DataFrame) -> None:
         self._profiles.add(posts.select("user", *_PROFILE_COLUMNS))
         targets = pl.col("mentions").list.unique(maintain_order=True)
-        mentions = posts.select("post", "platform", source="user", target=targets).explode("target")
+        mentions = posts.select("post", "user", "platform", source="user", target=targets).explode("target")
         fresh = self._first_deliveries.of(mentions.drop_nulls("target"), "target")
         self._mentions.add(fresh.select("source", "target", "platform", weight=pl.lit(1, pl.Int64)))
 
