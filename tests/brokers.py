@@ -62,11 +62,12 @@ class Kafka:
         wait_for(lambda: self.process.poll() is not None or listening(self.port), "Kafka to listen", 600)
         assert self.process.poll() is None, (self.folder / "broker.log").read_text()
         self.client = {"bootstrap.servers": self.address, "log_level": 0}
-        self.admin = AdminClient(self.client)
+        self.admin, self._producers = AdminClient(self.client), {}
         wait_for(lambda: self.admin.list_topics(timeout=60).brokers, "Kafka to answer")
         return self
 
     def stop(self):
+        self._producers = {}
         self.process.terminate()
         self.process.wait()
 
@@ -81,6 +82,7 @@ class Kafka:
         wait_for(lambda: self.partitions(topic) == partitions, f"{topic} to appear")
 
     def delete(self, topic):
+        self._producers.pop(topic, None)
         self.admin.delete_topics([topic])[topic].result()
         wait_for(lambda: not self.partitions(topic), f"{topic} to go")
 
@@ -90,7 +92,10 @@ class Kafka:
 
     def send(self, topic, records):
         """Dictionaries go as JSON keyed by user, and bytes as they are."""
-        producer = Producer(self.client | {"enable.idempotence": True, "queue.buffering.max.messages": 0})
+        if topic not in self._producers:  # a new one takes about a second to start
+            options = {"enable.idempotence": True, "queue.buffering.max.messages": 0}
+            self._producers[topic] = Producer(self.client | options)
+        producer = self._producers[topic]
         for record in records:
             if isinstance(record, dict):
                 producer.produce(topic, json.dumps(record), record.get("user"))
