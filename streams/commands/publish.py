@@ -16,7 +16,7 @@ def publish(
     kafka: KafkaSettings = DEFAULT_KAFKA,
     reading: ReadOptions = DEFAULT_READING,
 ) -> None:
-    """Send files to the tweet topic in time order, a post per record, keyed by user. The topic is made if need be.
+    """Send files to the tweet topic in time order, a post per record, keyed by its first hashtag.
 
     Parameters
     ----------

@@ -48,13 +48,17 @@ def read_posts(
 
 
 def read_records(paths: Paths, options: ReadOptions, summary: Summary) -> Iterator[list[tuple[bytes, bytes]]]:
-    """Batches of (user, JSON): each post that has hashtags or text, and last a notice for each deleted account."""
+    """Batches of (key, JSON): each post that has hashtags or text, and last a notice for each deleted account.
+
+    The key is the first hashtag, or else the user. A cascade then stays in one partition, and its equal times in order.
+    """
     encode = msgspec.json.Encoder().encode
     has_content = (pl.col("hashtags").list.len() > 0) | pl.col("text").is_not_null()
     posts = (frame.filter(has_content) for frame in read_posts(paths, options, summary, needs_time=True))
     for batch in _delivered(posts, summary):
         known = (column for column in batch.drop("mentions").rename({"post": "id"}) if column.count())
-        yield [(row["user"].encode(), encode(_plain(**row))) for row in pl.DataFrame(known).iter_rows(named=True)]
+        rows = pl.DataFrame(known).iter_rows(named=True)
+        yield [((row["hashtags"] or [row["user"]])[0].encode(), encode(_plain(**row))) for row in rows]
     if summary.deleted:
         yield [(user.encode(), encode({"user_delete": {"id_str": user}})) for user in sorted(summary.deleted)]
 

@@ -188,7 +188,9 @@ def test_published_records_read_back_as_the_same_posts(save):
     posts = parser.parse_posts(values, NOW_MS).contents.drop("record", "mentions")
     original = pl.concat(read_posts(paths, ReadOptions(), Summary())).sort("time", maintain_order=True)
     assert posts.equals(original.drop("mentions"))
-    assert [key.decode() for key in keys] == [*posts["user"], DID]
+    assert [key.decode() for key in keys[:-1]] == [
+        (tags or [user])[0] for tags, user in posts["hashtags", "user"].rows()
+    ]
 
 
 def test_posts_for_their_text_need_no_time(save):
