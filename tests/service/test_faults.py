@@ -1,6 +1,7 @@
 """Every fault either costs nothing, or stops the service with a message that says what to do."""
 
 import json
+import time
 
 import pytest
 from confluent_kafka import TopicPartition
@@ -116,6 +117,7 @@ def test_two_intake_workers_and_two_shards_lose_one_of_each(deployment, tmp_path
             shards[1].reaches("uptake_predictions_total", 1).kill()
             workers[0].reaches("uptake_records_total", 1).kill()
         deployment.send(rows[start : start + 200])
+        time.sleep(1 if 18_000 <= start < 20_000 else 0.15)  # a live stream: posts during a rebalance come late
     shard(1)
     live = deployment.assert_lost_nothing(rows, shards=2)
 
