@@ -1,11 +1,13 @@
 """The candidates of one round, and the signals whose weighted sum is each one's energy."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from models.identity.company import Company
 from models.identity.links import Links
 from models.identity.network import Network
 from models.identity.pairs import Pairs
@@ -32,9 +34,15 @@ class Energy:
     learns_profiles: bool
     """Whether there are enough given anchors to learn what profiles are worth beside links."""
 
+    @cached_property
+    def company(self) -> Company | None:
+        return Company(self.a, self.b, self.profiles.fields) if self.learns_profiles and self.profiles.fields else None
+
     def candidates(self, beliefs: csr_array, fixed: Pairs, *, blanked: Pairs, barred: Pairs) -> Candidates:
         """Pairs of nodes that are not `fixed`, except the `barred`. The `blanked` pairs' profiles count as empty."""
         links, alike = Links(self.a, self.b, beliefs), self.profiles.candidates
+        if self.company:
+            alike = Pairs.union(alike, self.company.candidates)
         pairs = Pairs.union(alike[~alike.touching(blanked)], Pairs.of(beliefs), links.candidates(fixed, self.width))
         pairs = pairs[~pairs.touching(fixed) & ~pairs.among(barred)]
 
@@ -50,6 +58,7 @@ class Energy:
         signals = chain(
             (signal._replace(values=signal.values * linked) for signal in links.signals(pairs)),
             (Signal(evidence, 1) for evidence in fields),
+            self.company.signals(pairs) if self.company else (),
             (Signal(before), Signal(np.sqrt(before))),
         )
         values, defaults = zip(*signals, strict=True)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 import numpy as np
 from anyascii import anyascii
@@ -10,9 +12,14 @@ from scipy.sparse import csr_array
 from scipy.stats import rankdata
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from models.identity.pairs import Pairs, pair_products
+from models.identity.pairs import Pairs, pair_products, scaled
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+SHORTEST_PIECE, LONGEST_GLUED = 3, 40
+WHOLE_WORD = 1.5
+"""What a word counts beside each of its letter pairs and triples."""
+CONTAINMENT = 0.75
+"""At 0, texts are compared by their cosine; at 1, by how much of the shorter is in the longer."""
 
 
 @dataclass(frozen=True)
@@ -45,16 +52,27 @@ def words(text: str) -> list[str]:
 
 
 def text_field(name: str, a: Sequence[str | None], b: Sequence[str | None]) -> Field:
-    """Names, handles and places: the cosine of their words' letter pairs and triples, rare ones counting most."""
-    texts = [" ".join(words(text or "")) for text in (*a, *b)]
+    """Names, handles and places: by the words and the runs of letters that they share, rare ones counting most."""
+    worded = [[words(text or "") for text in side] for side in (a, b)]
+    texts = [*_unglued(*worded), *_unglued(*worded[::-1])]
     codes = _encode([text or None for text in texts], len(a))
     if not any(texts):
         return Field(name, codes, _unrelated)
-    vectorizer = TfidfVectorizer(analyzer=_fragments, binary=True, dtype=np.float32)
+    vectorizer = TfidfVectorizer(analyzer=_fragments, binary=True, norm=None, dtype=np.float32)
     distinct, rows = np.unique(np.array(texts, object), return_inverse=True)
-    vectors = csr_array(vectorizer.fit_transform(distinct))[rows]
+    vectors = csr_array(vectorizer.fit_transform(distinct)).sorted_indices()[rows]
+    vectors = scaled(
+        vectors, columns=np.where(np.vectorize(len)(vectorizer.get_feature_names_out()) > 3, WHOLE_WORD, 1)
+    )
+    lengths = np.sqrt(vectors.power(2).sum(axis=1)) + 1e-6
+    vectors = scaled(vectors, rows=1 / lengths)
     left, right = vectors[: len(a)], vectors[len(a) :]
-    return Field(name, codes, lambda pairs: pair_products(left, right, pairs), keys=(left, right))
+
+    def closeness(pairs: Pairs) -> np.ndarray:
+        ratio = lengths[pairs.a] / lengths[len(a) + pairs.b]
+        return np.minimum(pair_products(left, right, pairs) * np.maximum(ratio, 1 / ratio) ** CONTAINMENT, 1)
+
+    return Field(name, codes, closeness, keys=(left, right))
 
 
 def category_field(name: str, a: Sequence[Hashable], b: Sequence[Hashable]) -> Field:
@@ -82,6 +100,20 @@ def prior_field(name: str, similarities: csr_array) -> Field:
     height, width = similarities.shape
     codes = np.arange(height + width, dtype=np.int32)
     return Field(name, (codes[:height], codes[height:]), lambda pairs: pairs.read(similarities), suggested=similarities)
+
+
+def _unglued(texts: list[list[str]], others: list[list[str]]) -> list[str]:
+    """Handles run words together. A word that the other network lacks is cut into words that it has, if it can be."""
+    known = set(chain.from_iterable(others))
+
+    @cache
+    def pieces(word: str) -> tuple[str, ...]:
+        if word in known:
+            return (word,)
+        cuts = range(len(word) - SHORTEST_PIECE, SHORTEST_PIECE - 1, -1) if len(word) <= LONGEST_GLUED else ()
+        return next(((word[:at], *rest) for at in cuts if word[:at] in known and (rest := pieces(word[at:]))), ())
+
+    return [" ".join(sorted({piece for word in text for piece in pieces(word) or [word]})) for text in texts]
 
 
 def _fragments(text: str) -> list[str]:

@@ -39,12 +39,13 @@ class JointModel:
     ) -> None:
         self.given, self.rng, self.report = given, rng, report
         shape, nodes = (a.size, b.size), a.size + b.size
-        # Small networks can afford more candidates and more rehearsals.
+        # Small networks can afford more candidates, rehearsals and beliefs.
         width = int(np.clip(100_000 // nodes, 16 if nodes < 100_000 else 6, 64))
         self.rehearsals = int(np.clip(100_000 // nodes, 4 if nodes < 50_000 else 1, 8))
         self.profiles = Profiles(fields, shape, width // 2, rng)
         self.energy = Energy(a, b, self.profiles, width, learns_profiles=len(given) >= ENOUGH_ANCHORS)
-        self.judge = Judge(shape, len(given), overlap=len(given) + (min(shape) - len(given)) / 4)
+        overlap = len(given) + (min(shape) - len(given)) / 4
+        self.judge = Judge(shape, len(given), overlap, beliefs_per_node=int(np.clip(50_000 // nodes, 4, 10)))
         self.calibrated = True
 
     def infer(self) -> tuple[Pairs, np.ndarray]:

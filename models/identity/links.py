@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from models.identity.affinity import affinity
 from models.identity.network import Network
 from models.identity.pairs import Pairs, pair_products, scaled, top_products
 from models.identity.signals import Signal
@@ -110,6 +111,19 @@ class Links:
 
         yield from self.from_a.signals(pairs, shared)
         yield from self.from_b.signals(pairs.flipped, shared)
+
+        # Where the networks have the same links, the signals above say it all, and more would only overfit.
+        unlike = 1 - self._agreement()
+        for view, its_pairs in ((self.from_a, pairs), (self.from_b, pairs.flipped)):
+            for ties in view.own.closeness:
+                for signal in affinity(ties, view.other.relations, view.beliefs, its_pairs):
+                    yield Signal(signal.values * unlike)
+
+    def _agreement(self) -> float:
+        """Among the surest matches, the share of the sparser network's links that the other has too."""
+        sure = Pairs.of(self.beliefs)[self.beliefs.data > 0.9]
+        ours, theirs = self.a.links[sure.a][:, sure.a], self.b.links[sure.b][:, sure.b]
+        return (ours * theirs).nnz / (min(ours.nnz, theirs.nnz) + 1)
 
     def _ties(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The weight of the ties in common, and of each account's ties to matched people, never quite 0."""

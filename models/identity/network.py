@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from models.identity.closeness import peers, unexpected_ties
 from models.identity.pairs import Pairs, pair_products, scaled
+from models.identity.relations import Relations
 
 
 class Network:
@@ -28,7 +30,7 @@ class Network:
         if strengths.nnz:
             strengths.data /= np.median(strengths.data)
 
-        self.size = size
+        self.size, self.strengths = size, strengths
         self.traits = [_one_hot(codes) for codes in traits]
         self.links: csr_array = (strengths > 0).astype(np.float32)
         self.degrees = np.diff(self.links.indptr).astype(np.float32)
@@ -45,6 +47,16 @@ class Network:
     def steps(self) -> csr_array:
         """The symmetric normalised adjacency matrix."""
         return scaled(self.ties, rows=self._discounts)
+
+    @cached_property
+    def closeness(self) -> list[csr_array]:
+        """From ties that are measured against their ends' activity, with the strongest tempered."""
+        tempered = (self.steps * np.float32(self.strengths.sum() / self.size)).log1p()
+        return [unexpected_ties(tempered), peers(tempered)]
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations(self.strengths, self.traits)
 
     @cached_property
     def close_ties(self) -> csr_array:

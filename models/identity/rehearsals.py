@@ -1,8 +1,11 @@
 """Learning by rehearsal: hide some of the anchors, try to find them again, and fit the judge to what happens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
+import numba
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -10,6 +13,8 @@ from models.identity.energy import Candidates, Energy
 from models.identity.pairs import Pairs
 from models.identity.rounds import Judge, confidence
 from models.identity.weights import Questions, fit_weights
+
+Result = TypeVar("Result")
 
 MOST_HIDDEN = 2000
 DECOY_ROUNDS = 3
@@ -45,7 +50,7 @@ class Rehearsals:
     def learn(self, refits: int) -> float:
         """Fit the weights and the overlap, and take one round. Returns the rehearsals' confidence after it."""
         judge = self.judge
-        attempts = [(r, self._candidates(r.beliefs, r.shown, r.hidden, Pairs.none())) for r in self.rehearsals]
+        attempts = self._each(lambda r: (r, self._candidates(r.beliefs, r.shown, r.hidden, Pairs.none())))
         defaults = attempts[0][1].defaults
         for _ in range(refits):
             contests = [judge.contest(candidates) for _, candidates in attempts]
@@ -72,19 +77,20 @@ class Rehearsals:
         Someone in only one network settles on the best wrong candidate, and grows surer of it with each round.
         Taking a question's answer away at the last moment cannot show that, but a decoy does.
         """
-        judge, asked, attempts = self.judge, [], []
-        for rehearsal in self.rehearsals:
-            decoys, shown = rehearsal.shown[: len(rehearsal.hidden)], rehearsal.shown[len(rehearsal.hidden) :]
-            tested, beliefs = Pairs.union(rehearsal.hidden, decoys), rehearsal.beliefs
-            for _ in range(DECOY_ROUNDS):
-                candidates = self._candidates(beliefs, shown, tested, decoys)
-                beliefs = judge.next_beliefs(candidates, rehearsal.shown)
-            line = np.column_stack([judge.evidence(candidates), np.ones(len(candidates.pairs))])
-            asked.append(Questions.about(tested, candidates.pairs, line, judge.contest(candidates)))
-            attempts.append((candidates, self._stands_for(candidates.pairs) * ~candidates.pairs.touching(decoys)))
+        judge, (asked, attempts) = self.judge, zip(*self._each(self._with_decoys), strict=True)
         unchanged = np.array([1.0, 0.0])
         judge.slope, judge.shift = fit_weights(Questions.join(asked), judge.even_odds, unchanged, unchanged)
         self._estimate_overlap([judge.verdict(candidates) @ counts for candidates, counts in attempts])
+
+    def _with_decoys(self, rehearsal: Rehearsal) -> tuple[Questions, tuple[Candidates, np.ndarray]]:
+        decoys, shown = rehearsal.shown[: len(rehearsal.hidden)], rehearsal.shown[len(rehearsal.hidden) :]
+        judge, tested, beliefs = self.judge, Pairs.union(rehearsal.hidden, decoys), rehearsal.beliefs
+        for _ in range(DECOY_ROUNDS):
+            candidates = self._candidates(beliefs, shown, tested, decoys)
+            beliefs = judge.next_beliefs(candidates, rehearsal.shown)
+        line = np.column_stack([judge.evidence(candidates), np.ones(len(candidates.pairs))])
+        counts = self._stands_for(candidates.pairs) * ~candidates.pairs.touching(decoys)
+        return Questions.about(tested, candidates.pairs, line, judge.contest(candidates)), (candidates, counts)
 
     def beliefs(self) -> csr_array:
         """The rehearsals' mean beliefs, with every anchor put back."""
@@ -92,6 +98,11 @@ class Rehearsals:
         pairs = Pairs.of(mean)
         free = ~pairs.touching(self.anchors)
         return self.judge.beliefs(pairs[free], mean.data[free], self.anchors)
+
+    def _each(self, work: Callable[[Rehearsal], Result]) -> list[Result]:
+        """Side by side. The work must change nothing that the rehearsals share."""
+        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as threads:  # type: ignore[attr-defined]
+            return list(threads.map(work, self.rehearsals))
 
     def _candidates(self, beliefs: csr_array, shown: Pairs, tested: Pairs, barred: Pairs) -> Candidates:
         return self.energy.candidates(beliefs, shown, blanked=tested if self.blanked else Pairs.none(), barred=barred)

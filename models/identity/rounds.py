@@ -10,7 +10,6 @@ from models.identity.energy import Candidates
 from models.identity.pairs import Pairs, leading
 from models.identity.profiles import prior_log_odds
 
-BELIEFS_PER_NODE = 4
 FAINTEST_BELIEF = 1e-3
 # Beliefs are passed on as if at least this share of people were in both networks. Doubt would otherwise feed on
 # itself: faint beliefs give faint evidence, which lowers the estimate of the overlap, which makes beliefs fainter.
@@ -26,6 +25,7 @@ class Judge:
     """How many given anchors are set aside before the contest."""
     overlap: float
     """The estimated number of people in both networks."""
+    beliefs_per_node: int
     weights: np.ndarray | None = None
     slope: float = 1
     shift: float = 0
@@ -55,7 +55,7 @@ class Judge:
         """Each node's few likeliest pairs, and certainty in the fixed ones."""
         heard = chances > FAINTEST_BELIEF
         matrix = pairs[heard].matrix(chances[heard], self.shape)
-        kept = leading(matrix, BELIEFS_PER_NODE)
+        kept = leading(matrix, self.beliefs_per_node)
         return kept.matrix(kept.read(matrix), self.shape) + fixed.certain(self.shape)
 
     def _prior(self, least_overlap: float = 0) -> float:

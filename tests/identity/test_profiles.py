@@ -20,7 +20,12 @@ def fitted(fields, size, anchors):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("José Núñez", "NUNEZ, Jose"), ("Анна Петрова", "Petrova Anna"), ("@MaryOkafor", "mary_okafor")],
+    [
+        ("José Núñez", "NUNEZ, Jose"),
+        ("Анна Петрова", "Petrova Anna"),
+        ("@MaryOkafor", "mary_okafor"),
+        ("maryokafor", "Okafor, Mary"),
+    ],
 )
 def test_order_accents_script_and_punctuation_do_not_matter(one, other):
     assert text_field("name", [one], [other]).similarity(diagonal(1)) == 1

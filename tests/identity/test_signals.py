@@ -1,0 +1,55 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.identity.affinity import affinity
+from models.identity.closeness import peers, unexpected_ties
+from models.identity.company import Company
+from models.identity.fields import category_field
+from models.identity.network import Network
+from models.identity.pairs import Pairs
+
+
+def every_pair(a, b):
+    return Pairs(np.repeat(a, len(b)), np.tile(b, len(a)))
+
+
+@given(st.integers(0, 999), st.integers(2, 25), st.integers(0, 4))
+def test_shares_of_each_kind_are_what_listing_all_pairs_gives(seed, size, traits):
+    rng = np.random.default_rng(seed)
+    links, codes = Pairs(*rng.integers(size, size=(2, 30))), rng.integers(-1, 3, (traits, size))
+    relations, weights = Network(size, links, rng.pareto(1, 30), list(codes)).relations, rng.random(size)
+    pairs = every_pair(np.arange(size), np.arange(size))
+    pairs, shares = pairs[pairs.a != pairs.b], relations.shares(weights)
+    listed = np.zeros_like(shares)
+    np.add.at(listed, (pairs.a, relations.kinds(pairs)), weights[pairs.b])
+    np.testing.assert_allclose(shares, listed, atol=1e-9)
+
+
+def test_affinity_learns_that_the_other_networks_links_mean_the_opposite():
+    # B links rivals, whom nobody befriends in A.
+    rng, people = np.random.default_rng(0), np.arange(200)
+    rivals, friends = np.triu(rng.random((200, 200)) < 0.4), np.triu(rng.random((200, 200)) < 0.3)
+    a, b = (Network(200, Pairs(*np.nonzero(links))) for links in (friends & ~rivals, rivals))
+    known, asked = Pairs(people[20:], people[20:]).certain((200, 200)), every_pair(people[:20], people[:20])
+    evidence = next(affinity(a.links, b.relations, known, asked)).values.reshape(20, 20)
+    assert evidence.argmax(axis=1).tolist() == list(range(20))
+    assert np.diag(evidence).min() > 0 > np.median(evidence)
+
+
+def test_a_tie_across_camps_is_unexpected_and_peers_are_within_them():
+    rng, camps = np.random.default_rng(0), np.arange(200) // 50
+    within = np.triu((camps[:, None] == camps) & (rng.random((200, 200)) < 0.6))
+    within[0, 199] = True
+    links = Network(200, Pairs(*np.nonzero(within))).links
+    unexpected, alike = unexpected_ties(links), Pairs.of(peers(links))
+    assert unexpected[0, 199] > 1.5 * np.median(unexpected.data)
+    assert len(alike) > 200 and (camps[alike.a] == camps[alike.b]).all()
+
+
+def test_namesakes_are_told_apart_by_their_contacts_profiles():
+    names = ["Lee", "Lee", "Ann", "Bo"]
+    a, b = (Network(4, Pairs(np.array([0, 1]), np.array(contacts))) for contacts in ([2, 3], [3, 2]))
+    company, lees = Company(a, b, [category_field("name", names, names)]), Pairs(np.array([0, 0]), np.array([1, 0]))
+    with_ann, with_bo = company.signals(lees)[0].values
+    assert lees.among(company.candidates).all() and with_ann > 0.99 > 0.5 > with_bo
