@@ -181,7 +181,7 @@ def score(
         retrieval.shortlist_voted(desk, pool, state.users, members)
         retrieval.shortlist_neighbours(desk, pool, state.users, state.index, members)
     else:
-        distances.measure_nearby(desk, sheet.directions, state.trainer, state.index, state.users.tally.top_row, least)
+        distances.measure_nearby(desk, sheet.directions, state.trainer, state.index, state.users, now, least)
         retrieval.shortlist_best(desk, pool, state.users, members, SHORTLIST)
     retrieval.shortlist_active(desk, pool, state.users, members)
     clear_desk(desk, source, adopters)
@@ -195,8 +195,8 @@ def score(
         if scratch.ranking == LEARNED:
             sheet.scores[i] = network.outputs[goal, i]
         else:
-            seeds = sheet.directions[: desk.tally.seeds]
-            sheet.scores[i] = distances.closeness(state.trainer, desk.users[desk.shortlist[i]], seeds, least)
+            user, seeds = desk.users[desk.shortlist[i]], sheet.directions[: desk.tally.seeds]
+            sheet.scores[i] = distances.closeness(state.trainer, state.users.rows, user, seeds, now, least)
 
 
 @kernel

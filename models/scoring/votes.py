@@ -135,9 +135,8 @@ def _fill_ballots(desk: Desk, slot: int, other: Record, size: float, now: float)
     for kind in range(TOTAL):
         store(ballots, kind, 0, values)
     store(ballots, TOTAL, 0, multiply_add(values, spread(1), load(ballots, TOTAL, 0)))
-    ballots[BEFORE, AFTERWARDS] = ballots[JUST_BEFORE, AFTERWARDS] = ballots[BEFORE, NEARBY] = ballots[
-        AFTER, NEARBY
-    ] = 0
+    ballots[BEFORE, AFTERWARDS] = ballots[JUST_BEFORE, AFTERWARDS] = 0
+    ballots[BEFORE, NEARBY] = ballots[AFTER, NEARBY] = 0
 
 
 @kernel

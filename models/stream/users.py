@@ -14,6 +14,7 @@ from models.stream.names import NOBODY
 HOUR, DAY = 3600.0, 86400.0
 SPANS = (HOUR, DAY, 7 * DAY, 60 * DAY)
 """The time constants, in seconds, at which activity fades."""
+LONGEST = len(SPANS) - 1
 _RATES = -1 / np.array(SPANS, np.float32)
 HISTORY = 128
 """How many of a user's latest cascades are always remembered."""
@@ -74,7 +75,7 @@ def note_post(users: Users, row: int, time: float) -> None:
     if not 0 <= user.last_seen - time < DAY:
         for span in range(len(SPANS)):
             user.activity[span] = faded(user, span, time)
-        user.followings *= quick_exp(-abs(time - user.last_seen) / SPANS[-1])
+        user.followings *= quick_exp(-abs(time - user.last_seen) / SPANS[LONGEST])
         user.last_seen = time
     user.posts += 1
     user.position = tally.posts
