@@ -45,8 +45,9 @@ class EngineSettings:
     indexed_users: int = 100_000
     """How many of the most recently active users the neighbour index holds."""
 
-    open_predictions: int = 500_000
-    """How many predictions can await their outcome. Past half of this, only a sample is followed up."""
+    open_predictions: int | None = None
+    """How many predictions can await their outcome. Past half of this, only a sample is followed up. Unless set, a new
+    state gets 250,000 for each GB of the budget, up to 500,000."""
 
     shard: str = "0/1"
     """i/N: learn from everything, but score only the i-th of N shares of the hashtags, counting from 0."""
@@ -62,7 +63,7 @@ class EngineSettings:
             "open_predictions": (1, 10**8),
         }
         for name, (least, most) in limits.items():
-            if not least <= getattr(self, name) <= most:
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise SettingError(f"--{name.replace('_', '-')} must be between {least:,} and {most:,}")
         for name, span in (("horizon", self.horizon), ("tau", self.tau)):
             if span is not None and span < timedelta(seconds=1):
@@ -74,6 +75,10 @@ class EngineSettings:
     def share(self) -> tuple[int, int]:
         index, count = self.shard.split("/")
         return int(index), int(count)
+
+    @property
+    def most_open(self) -> int:
+        return self.open_predictions or int(250_000 * min(max(self.memory_gb, 0.02), 2))
 
     @property
     def capacity(self) -> Capacity:

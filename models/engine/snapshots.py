@@ -14,7 +14,7 @@ from models.stream.names import Names
 
 FIXED = ("dimensions", "walk_length", "tau", "seed")
 """What was learned under one value of these settings cannot go on under another."""
-LEDGER = ("top", "horizon", "ranking", "open_predictions")
+LEDGER = ("top", "horizon", "ranking", "most_open")
 """A change to one of these drops the open predictions and starts the calibration afresh."""
 
 
@@ -59,7 +59,9 @@ def restore(facts: Facts, arrays: Mapping[str, Array], settings: EngineSettings)
     saved = facts.settings
     indexed = max(settings.indexed_users, int(arrays["index.tally"]["users"]), len(arrays["build.members"]))
     held = Capacity(len(facts.users), len(facts.hashtags), int(arrays["pool.tally"]["used"]))
-    engine = Engine(dataclasses.replace(settings, indexed_users=indexed), held)
+    most_open = settings.open_predictions or saved.most_open
+    settings = dataclasses.replace(settings, indexed_users=indexed, open_predictions=most_open)
+    engine = Engine(settings, held)
     keeps_ledger = not differing(saved, settings, LEDGER)
     repeats = {"repeats.tally": engine.repeats.tally, "repeats.sets": engine.repeats.sets}
     for name, leaf in [*leaves(engine.state), *repeats.items()]:

@@ -75,7 +75,7 @@ def new_state(settings: EngineSettings, room: Capacity) -> State:
         trainer=new_trainer(room.users, settings.dimensions, settings.walk_length),
         index=new_index(room.users, settings.indexed_users),
         ranker=new_ranker(settings.seed),
-        ledger=new_ledger(settings.open_predictions, settings.top, settings.horizon.total_seconds(), settings.seed),
+        ledger=new_ledger(settings.most_open, settings.top, settings.horizon.total_seconds(), settings.seed),
         walking=new_chance(settings.seed),
         scoring=new_chance(~settings.seed),
     )
