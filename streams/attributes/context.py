@@ -6,9 +6,8 @@ import polars as pl
 
 from models.attributes.context import Context
 from streams.attributes.options import ContextOptions
+from streams.reading.edges import ENDS
 from streams.reading.tables import read_table
-
-EDGE = {"source": ["source", "from", "follower", "user"], "target": ["target", "to", "followee", "friend"]}
 
 
 def read_context(options: ContextOptions) -> Context:
@@ -20,13 +19,14 @@ def read_context(options: ContextOptions) -> Context:
     if options.communities:
         communities = _grouped(read_table(options.communities, {"node": ["node", "user"], "community": []}))
     if options.edges:
-        edges = read_edges(options.edges)
+        edges = read_follows(options.edges)
         neighbours = _grouped(pl.concat([edges, edges.select(source="target", target="source")]))
     return Context(vectors, communities, neighbours)
 
 
-def read_edges(path: Path) -> pl.DataFrame:
-    return read_table(path, EDGE).drop_nulls()
+def read_follows(path: Path) -> pl.DataFrame:
+    """A row with no followee is a user who follows nobody."""
+    return read_table(path, ENDS).drop_nulls()
 
 
 def _grouped(pairs: pl.DataFrame) -> dict[str, list[str]]:

@@ -61,7 +61,7 @@ def read_corpus(
         if sum(map(len, held)) + sum(map(len, seen)) > limit:
             held, seen = [_latest_posts(held, preparation.max_posts)], [_latest_profiles(pl.concat(seen))]
             limit = max(limit, 2 * (len(held[0]) + len(seen[0])))
-    say(str(summary))
+    say(summary)
     if not with_text:
         raise UptakeError("none of the posts has any text; name its column with --text-field")
 

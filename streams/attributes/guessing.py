@@ -11,8 +11,7 @@ from streams.attributes.context import read_context
 from streams.attributes.labels import read_labels, values
 from streams.attributes.options import ContextOptions, GuessOptions
 from streams.attributes.store import Saved, load_models
-from streams.console import explained
-from streams.errors import UptakeError
+from streams.errors import UptakeError, bad_data_in
 
 GUESSES = pl.Schema({"user": pl.String(), "attribute": pl.String(), "value": pl.String(), "confidence": pl.Float64()})
 _FLAGS = {"vectors": "--vectors", "communities": "--communities", "neighbours": "--edges"}
@@ -27,7 +26,7 @@ class Guesser:
 
     def guess(self, authors: Sequence[Author]) -> pl.DataFrame:
         """A row per author. The value is null where the model abstains."""
-        with explained(self.saved.attribute):
+        with bad_data_in(self.saved.attribute):
             guesses, confidences = self.saved.model.predict(authors, self.context, self.labels)
         users = [author.user for author in authors]
         return guess_table(users, self.saved.attribute, guesses, confidences.tolist(), self.min_confidence)

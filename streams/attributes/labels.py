@@ -14,8 +14,8 @@ from streams.attributes.declared import BIO, DATE_FIELDS, Declarations, Label, f
 from streams.attributes.options import LabelOptions
 from streams.attributes.preparation import NAMING_FIELDS, Preparation
 from streams.errors import UptakeError
-from streams.reading.summary import printable
 from streams.reading.tables import read_table
+from streams.wording import printable
 
 SOURCE = "label_source"
 LINKED = "linked "

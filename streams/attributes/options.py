@@ -6,9 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 
-Share = Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))]
-Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
-Several = Parameter(consume_multiple=True)
+from streams.flags import Count, Several, Share
 
 
 def files_in(*groups: object) -> list[Path]:

@@ -13,7 +13,8 @@ from models.attributes.location import UNKNOWN, Method, classify, describe, frie
 from models.engine.engine import Engine
 from streams.attributes.labels import read_labels, values
 from streams.errors import UptakeError
-from streams.reading.summary import counted
+from streams.matrices import adopted_by, link_matrix
+from streams.wording import counted
 
 USUAL_COLUMNS = ("location", "time_zone", "region", "place", "state", "country", "city")
 MOST_PLACES = 2000
@@ -46,14 +47,13 @@ class Population:
             )
         places = np.full(len(users), UNKNOWN)
         places[labelled] = numbers
-        adopters, hashtags = (pl.Series(column, dtype=pl.String) for column in engine.history())
-        return cls(users, vectors, _links(adopters, hashtags, users, hashtags.unique().sort()), names, places)
+        return cls(users, vectors, adopted_by(engine, users)[1], names, places)
 
     def methods(self, follows: pl.DataFrame | None) -> dict[str, Method]:
         """The baselines, the paper's classifier, and the default one."""
         methods: dict[str, Method] = {"majority": majority}
         if follows is not None:
-            links = _links(follows["source"], follows["target"], self.users, self.users)
+            links = link_matrix(follows["source"], follows["target"], self.users, self.users)
             if not links.nnz:
                 raise UptakeError("no follow joins two of the state's users; check that the ids are the same")
             methods["friends"] = partial(friends, links)
@@ -68,10 +68,3 @@ def read_places(path: Path, column: str | None) -> dict[str, str]:
 
 def _likeliest(features: csr_array, places: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return classify(features, places, rows)[0]
-
-
-def _links(sources: pl.Series, targets: pl.Series, rows: pl.Series, columns: pl.Series) -> csr_array:
-    """A binary matrix of the pairs whose ends are both known."""
-    ends = {"row": sources.cast(pl.Enum(rows), strict=False), "column": targets.cast(pl.Enum(columns), strict=False)}
-    pairs = pl.DataFrame(ends).drop_nulls().unique().select(pl.all().to_physical().cast(pl.Int32)).to_numpy()
-    return csr_array((np.ones(len(pairs), np.float32), pairs.T), shape=(len(rows), len(columns)))

@@ -8,8 +8,8 @@ import polars as pl
 from models.attributes.evaluation import Trial, coverage_curve
 from models.attributes.targets import Numbers
 from streams.console import show
-from streams.reading.summary import printable
 from streams.reading.tables import write_table
+from streams.wording import printable
 
 THRESHOLDS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 

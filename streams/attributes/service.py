@@ -11,7 +11,7 @@ from confluent_kafka import Consumer, KafkaException, Message
 
 from models.stream.hashing import keys_of
 from streams.attributes.tracker import Tracker
-from streams.kafka.clients import Sender, check, consumer, explained
+from streams.kafka.clients import Sender, check, consumer, kafka_failures
 from streams.kafka.cluster import Cluster
 from streams.kafka.settings import KafkaSettings
 from streams.kafka.suppression import Suppressions, suppress
@@ -27,7 +27,7 @@ WAIT = 0.2
 def serve(tracker: Tracker, kafka: KafkaSettings, reading: ReadOptions, start: str) -> None:
     """Until SIGINT or SIGTERM, which let the round in hand finish."""
     stopping, parser = threading.Event(), Parser(reading)
-    with explained(kafka), contextlib.ExitStack() as stack:
+    with kafka_failures(kafka), contextlib.ExitStack() as stack:
         cluster = Cluster(kafka)
         cluster.ensure(["attributes"], kafka.sources)
         suppressions = stack.enter_context(contextlib.closing(Suppressions(cluster)))

@@ -15,10 +15,10 @@ from streams.attributes.labels import compile_labels, compiles, hiding_sources, 
 from streams.attributes.options import ContextOptions, CorpusOptions, LabelOptions, ModelOptions
 from streams.attributes.preparation import LANGUAGES, Preparation
 from streams.attributes.store import Saved
-from streams.console import explained, say
-from streams.errors import UptakeError
+from streams.console import say
+from streams.errors import UptakeError, bad_data_in
 from streams.reading.options import ReadOptions
-from streams.reading.summary import counted
+from streams.wording import counted
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def training_set(
         labels = values(found, earlier.model.target)
         return TrainingSet(replace(earlier, preparation=preparation), authors, labels, context)
     labels = values(found)
-    with explained(labelling.attribute):
+    with bad_data_in(labelling.attribute):
         own = [labels[author.user] for author in authors]
         blank = Model(choose_target(own, options.kind, options.bands, options.tolerance), options.recipe)
     return TrainingSet(Saved(labelling.attribute, preparation, blank), authors, labels, context)

@@ -11,13 +11,13 @@ from cyclopts import App, Parameter, validators
 from streams.attributes.options import (
     ContextOptions,
     CorpusOptions,
-    Count,
     GuessOptions,
     LabelOptions,
     ModelOptions,
     files_in,
 )
 from streams.errors import UptakeError
+from streams.flags import Count, Switch
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.outputs import refuse_overwriting
 from streams.reading.options import ReadOptions
@@ -37,7 +37,7 @@ def train(
     users: CorpusOptions,
     labelling: LabelOptions,
     model: Path,
-    update: Annotated[bool, Parameter(negative=())] = False,
+    update: Switch = False,
     options: ModelOptions = _MODEL,
     context: ContextOptions = _CONTEXT,
     reading: ReadOptions = DEFAULT_READING,
@@ -54,13 +54,14 @@ def train(
     from models.attributes.targets import Numbers
     from streams.attributes.store import load_models, save_model
     from streams.attributes.training import training_set
-    from streams.console import explained, say
+    from streams.console import say
+    from streams.errors import bad_data_in
 
     if model.exists() and not model.is_dir():
         raise UptakeError(f"--model needs a folder, and {model} is a file")
     earlier = load_models(model, labelling.attribute)[0] if update else None
     lesson = training_set(users, labelling, reading, options, context, earlier)
-    with explained(labelling.attribute):
+    with bad_data_in(labelling.attribute):
         learnt = lesson.start.model.learn(lesson.authors, lesson.labels, lesson.context)
     path = save_model(replace(lesson.start, model=learnt), model)
     target = learnt.target
@@ -195,7 +196,7 @@ def run(
     from streams.attributes.guessing import load_guessers
     from streams.attributes.service import serve
     from streams.attributes.tracker import Tracker
-    from streams.terminal import start_logging
+    from streams.logs import start_logging
 
     if held_posts < min_posts:
         raise UptakeError("--held-posts must be at least --min-posts")

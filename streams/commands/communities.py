@@ -6,8 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from models.communities.recipe import Recipe
-from streams.communities.options import Outputs, Switch
+from streams.communities.options import Outputs
 from streams.errors import UptakeError
+from streams.flags import Switch
 
 _NO_OUTPUTS, _DEFAULT_RECIPE = Outputs(), Recipe()
 
@@ -62,7 +63,7 @@ def communities(
         report(read_network(edges, directed, weighted), recipe, outputs, truth)
     elif state and not spark:
         from streams.communities.state import read_audience
-        from streams.terminal import start_logging
+        from streams.logs import start_logging
 
         start_logging()
         audience = read_audience(state, neighbours)

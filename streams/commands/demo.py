@@ -17,7 +17,7 @@ def demo(*, seconds: float | None = None, seed: int = 0, web: WebSettings = DEFA
     import logging
 
     from streams.demo.show import run_demo
-    from streams.terminal import start_logging
+    from streams.logs import start_logging
 
     start_logging(logging.WARNING)
     print("Uptake on an embedded broker. The people and hashtags are synthetic.")

@@ -30,14 +30,14 @@ def doctor(
     publish_walks
         Check the topic of walks too.
     """
-    from streams.kafka.clients import explained
+    from streams.kafka.clients import kafka_failures
     from streams.kafka.cluster import Cluster
     from streams.kafka.doctor import Doctor
     from streams.kafka.needs import needs
-    from streams.reading.summary import counted
+    from streams.wording import counted
 
     wanted = needs(kafka, role, EngineSettings(shard=shard).share, publish_walks=publish_walks)
-    with explained(kafka):
+    with kafka_failures(kafka):
         examiner = Doctor(Cluster(kafka))
         reports = list(map(examiner.examine, wanted))
     protocol = kafka.properties()["security.protocol"]

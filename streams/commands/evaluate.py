@@ -26,12 +26,11 @@ def evaluate(
     report
         Write a page with plots, the figures as JSON and a row per question into this folder.
     """
-    from streams.console import say, show
+    from streams.console import reading_progress, say, show
     from streams.evaluation.dataset import read_dataset
     from streams.evaluation.study import run_study
     from streams.evaluation.summary import figures_of
     from streams.evaluation.tables import tables_of
-    from streams.terminal import reading_progress
 
     if not files:
         raise UptakeError("name the files of posts to evaluate on")
@@ -41,7 +40,7 @@ def evaluate(
         prepare_folder(report, [*files, *options.files])
     with reading_progress("Ordering") as summary:
         data = read_dataset(files, reading, summary)
-    say(str(summary))
+    say(summary)
 
     study = run_study(data, engine, options, pictures=bool(report))
     figures = figures_of(study)

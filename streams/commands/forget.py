@@ -22,19 +22,19 @@ def forget(
         Erase from this folder. Kafka is then told only if --broker is given too.
     """
     from models.stream.hashing import keys_of
-    from streams.kafka.clients import Sender, explained
+    from streams.kafka.clients import Sender, kafka_failures
     from streams.kafka.cluster import Cluster
     from streams.kafka.suppression import suppress
     from streams.lists import read_users
-    from streams.reading.summary import counted
     from streams.state.folder import FolderInUse, StateFolder
+    from streams.wording import counted
 
     erased = sorted({*users, *(read_users(file) if file else ())})
     if not erased:
         raise UptakeError("name at least one user, or give --file")
     through_kafka = state is None or kafka is not DEFAULT_KAFKA
     if through_kafka:
-        with explained(kafka):
+        with kafka_failures(kafka):
             Cluster(kafka).ensure(["suppressions"])
             suppress(sender := Sender(kafka), kafka, erased)
             sender.flush()

@@ -4,10 +4,9 @@ import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from cyclopts import Parameter, validators
-
+from streams.flags import AsJson, Count
 from streams.kafka.settings import DEFAULT_KAFKA, KafkaSettings
 from streams.reading.options import ReadOptions
 from streams.settings import DEFAULT_READING
@@ -24,8 +23,8 @@ def inspect(
     out: Path | None = None,
     profiles: Path | None = None,
     mentions: Path | None = None,
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
-    sample: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 10_000,
+    as_json: AsJson = False,
+    sample: Count = 10_000,
     reading: ReadOptions = DEFAULT_READING,
     kafka: KafkaSettings = DEFAULT_KAFKA,
 ) -> None:
@@ -48,12 +47,12 @@ def inspect(
     """
     import polars as pl
 
+    from streams.console import reading_progress
     from streams.outputs import STANDARD, refuse_overwriting
     from streams.reading.files import adoptions_of, read_adoptions, read_posts
     from streams.reading.ordering import in_time_order
     from streams.reading.survey import Census, People
     from streams.reading.tables import TableWriter, write_table
-    from streams.terminal import reading_progress
 
     refuse_overwriting(files, (out, profiles, mentions))
     census, people = Census(), People() if profiles or mentions else None
@@ -108,7 +107,7 @@ def _report(summary: "Summary", census: "Census") -> dict[str, Any]:
 
 
 def _for_people(report: dict[str, Any]) -> str:
-    from streams.reading.summary import printable
+    from streams.wording import printable
 
     def counts(*keys: str) -> list[tuple[str, str]]:
         return [(key.replace("_", " ").capitalize(), f"{report[key]:,}") for key in keys]

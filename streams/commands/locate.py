@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from streams.attributes.options import Count, Several, Share
 from streams.errors import UptakeError
+from streams.flags import Count, Several, Share
 from streams.outputs import refuse_overwriting
 
 SHARES = (5.0, 10.0, 30.0, 50.0)
@@ -46,7 +46,7 @@ def locate(
         How many random splits to average for each share.
     """
     from models.attributes import location
-    from streams.attributes.context import read_edges
+    from streams.attributes.context import read_follows
     from streams.attributes.guessing import guess_table
     from streams.attributes.places import Population, read_places
     from streams.console import say, show
@@ -56,7 +56,7 @@ def locate(
     if not all(0 < share < 100 for share in shares):
         raise UptakeError("--shares takes percentages between 0 and 100, such as 1 5 10")
     refuse_overwriting(filter(None, [labels, follows]), [out])
-    known, edges = read_places(labels, field), read_edges(follows) if follows else None
+    known, edges = read_places(labels, field), read_follows(follows) if follows else None
     people = Population.of(open_state(state), known)
     labelled = (people.places != location.UNKNOWN).sum()
     say(f"{labelled:,} of {len(people.users):,} users with a vector are labelled, in {len(people.names):,} places.")

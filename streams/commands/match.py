@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
-from rich.console import Console
 
-from streams.errors import UptakeError
+from streams.errors import UptakeError, bad_data_in
+from streams.flags import Several, Share
 
 
 def match(
@@ -17,8 +17,8 @@ def match(
     profiles: tuple[Path, Path] | None = None,
     anchors: Path | None = None,
     prior: Path | None = None,
-    compare: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = (),
-    min_score: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.5,
+    compare: Annotated[tuple[str, ...], Several] = (),
+    min_score: Share = 0.5,
     merged: Path | None = None,
     truth: Path | None = None,
     method: Literal["joint", "weighted-sum", "profile-distance"] = "joint",
@@ -58,44 +58,40 @@ def match(
         raise UptakeError("give two networks to match, as --edges A B, --profiles A B or both")
 
     from models.identity.matcher import find_matches
+    from streams.console import progress, say
     from streams.identity.accounts import read_pairs
     from streams.identity.problem import read_problem
     from streams.identity.results import accuracy, merged_table, pair_table
-    from streams.outputs import refuse_overwriting
+    from streams.outputs import STANDARD, refuse_overwriting
     from streams.reading.tables import write_table
 
     refuse_overwriting(filter(None, [*(edges or ()), *(profiles or ()), anchors, prior, truth]), [out, merged])
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    with console.status("Reading") as status:
+    with progress("Reading") as update:
         problem = read_problem(edges, weighted, profiles, prior, anchors, compare, seed)
         true_pairs = read_pairs(truth) if truth else None
         if problem.unknown_anchors:
-            console.print(f"Anchors left out for naming an unknown account: {problem.unknown_anchors:,}.")
+            say(f"Anchors left out for naming an unknown account: {problem.unknown_anchors:,}.")
         if profiles:
-            console.print("Comparing fields:", ", ".join(field.name for field in problem.fields) or "none in common")
-        try:
-            matches = find_matches(
-                *problem.networks(), problem.fields, problem.anchors, method=method, seed=seed, report=status.update
-            )
-        except ValueError as error:
-            raise UptakeError(str(error)) from error
+            say(f"Comparing fields: {', '.join(field.name for field in problem.fields) or 'none in common'}")
+        with bad_data_in("cannot match"):
+            given = *problem.networks(), problem.fields, problem.anchors
+            matches = find_matches(*given, method=method, seed=seed, report=lambda stage: update(description=stage))
 
     guesses = pair_table(matches, len(problem.anchors), problem.a, problem.b)
     kept = guesses.filter(guesses["score"] >= min_score)
     write_table(kept, out)
     if merged:
         write_table(merged_table(kept, problem.a, problem.b, problem.comparisons), merged)
-    console.print(
+    say(
         f"Wrote {kept.height:,} pairs ({len(problem.anchors):,} given) of {len(problem.a.ids):,} and "
         f"{len(problem.b.ids):,} accounts to {out}. Guesses below --min-score: {guesses.height - kept.height:,}."
     )
     if method == "joint" and not matches.calibrated:
-        console.print(
-            "There were too few anchors to learn from, so read the scores as a ranking, not as probabilities."
-        )
+        say("There were too few anchors to learn from, so read the scores as a ranking, not as probabilities.")
     if true_pairs is not None:
         score = accuracy(guesses, true_pairs, min_score)
-        Console(stderr=str(out) == "-", highlight=False).print(
+        say(
             f"precision {score.precision:.3f}  recall {score.recall:.3f}  F1 {score.f1:.3f}  "
-            f"Hits@1 {score.hits_at_1:.3f}"
+            f"Hits@1 {score.hits_at_1:.3f}",
+            stderr=out == STANDARD,
         )

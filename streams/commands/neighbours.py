@@ -1,9 +1,8 @@
 """`uptake neighbours`: who is near a user, and what they may adopt."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
+from streams.flags import AsJson
 
 
 def neighbours(
@@ -11,7 +10,7 @@ def neighbours(
     *,
     state: Path = Path("state"),
     top: int = 10,
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List a user's nearest users and likeliest hashtags, from a saved state. A service may be running on it.
 

@@ -1,11 +1,9 @@
 """`uptake predict`: who would follow a list of adopters."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from streams.errors import UptakeError
+from streams.flags import AsJson
 
 
 def predict(
@@ -13,7 +11,7 @@ def predict(
     state: Path = Path("state"),
     top: int = 10,
     why: str | None = None,
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Predict who follows a list of adopters, from a saved state. A service may be running on it.
 

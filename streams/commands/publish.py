@@ -25,16 +25,16 @@ def publish(
     rate
         Posts a second, if not as fast as Kafka takes them.
     """
-    from streams.kafka.clients import Sender, explained
+    from streams.console import reading_progress
+    from streams.kafka.clients import Sender, kafka_failures
     from streams.kafka.cluster import Cluster
     from streams.reading.files import read_records
-    from streams.terminal import reading_progress
 
     if len(kafka.sources) > 1:
         raise UptakeError("publish writes to one topic: choose it with --topic")
     if rate is not None and not 0 < rate < 1e9:
         raise UptakeError("--rate must be between 0 and a billion")
-    with explained(kafka), reading_progress("Publishing") as summary:
+    with kafka_failures(kafka), reading_progress("Publishing") as summary:
         (topic,) = Cluster(kafka).ensure(sources=kafka.sources)
         sender, sent, began = Sender(kafka), 0, 0.0
         for batch in read_records(files, reading, summary):

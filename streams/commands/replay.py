@@ -44,10 +44,11 @@ def replay(
     import msgspec
 
     from models.engine.engine import Engine
+    from streams.console import reading_progress
+    from streams.logs import start_logging
     from streams.outputs import refuse_overwriting, replacing
     from streams.state.checkpoint import Progress
     from streams.state.folder import StateFolder
-    from streams.terminal import reading_progress, start_logging
 
     if not (out or outcomes or state):
         raise UptakeError("give --out for the predictions, --state for what is learned, or both")

@@ -28,10 +28,10 @@ def run(
     """
     import asyncio
 
-    from streams.kafka.clients import explained
+    from streams.kafka.clients import kafka_failures
+    from streams.logs import start_logging
     from streams.service.service import Service
-    from streams.terminal import start_logging
 
     start_logging()
-    with explained(kafka):
+    with kafka_failures(kafka):
         asyncio.run(Service(state, kafka, service, engine, reading, filters, web).run())

@@ -15,7 +15,7 @@ def serve(*, state: Path = Path("state"), web: WebSettings = DEFAULT_WEB) -> Non
     """
     import asyncio
 
-    from streams.terminal import start_logging
+    from streams.logs import start_logging
     from streams.web.saved import serve_saved
 
     start_logging()

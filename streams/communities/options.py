@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 from cyclopts import Parameter
 
-Switch = Annotated[bool, Parameter(negative=())]
+from streams.flags import Switch
 
 
 @Parameter(name="*", group="Outputs")

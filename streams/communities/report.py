@@ -1,13 +1,10 @@
 """Find a network's communities, write the files that were asked for, and say what was found."""
 
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from rich.console import Console
-from rich.progress import Progress
 from scipy import sparse
 
 from models.communities.cover import sizes_of
@@ -17,9 +14,10 @@ from models.communities.quality import measure
 from models.communities.recipe import Recipe
 from streams.communities.network import Network, read_cover
 from streams.communities.options import Outputs
+from streams.console import progress, say
 from streams.outputs import STANDARD
-from streams.reading.summary import printable
 from streams.reading.tables import write_table
+from streams.wording import printable
 
 LISTED = 10
 Describe = Callable[[sparse.csr_array], Sequence[str]]
@@ -30,10 +28,8 @@ def report(
 ) -> None:
     """`describe` gives each community of a cover its hashtags."""
     known = read_cover(truth, network.names) if truth else None
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Finding communities", total=count_rounds(recipe))
-        cover = detect(network.workers, recipe, lambda: progress.advance(task))
+    with progress("Finding communities", count_rounds(recipe)) as update:
+        cover = detect(network.workers, recipe, lambda: update(advance=1))
     topics = describe(cover) if describe else []
     write_outputs(outputs, network, cover, topics)
 
@@ -43,8 +39,7 @@ def report(
         lines.append(f"Overlapping NMI: {agreement.max_normalised:.4f} max-normalised, {agreement.lfk:.4f} LFK")
     if not outputs.paths():
         lines.append("Add --out COVER.csv to save the memberships.")
-    screen = Console(file=sys.stderr if STANDARD in outputs.paths() else sys.stdout)
-    screen.out("\n".join(map(printable, lines)), highlight=False)
+    say("\n".join(map(printable, lines)), stderr=STANDARD in outputs.paths())
 
 
 def write_outputs(outputs: Outputs, network: Network, cover: sparse.csr_array, topics: Sequence[str]) -> None:

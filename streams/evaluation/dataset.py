@@ -13,10 +13,12 @@ from models.compute.arrays import Array
 from models.evaluation.history import History
 from models.stream.repeats import Repeats
 from streams.errors import UptakeError
-from streams.reading.edges import ENDS, numbers_of, read_edges
+from streams.matrices import link_matrix
+from streams.reading.edges import numbers_of, read_edges
 from streams.reading.files import read_adoptions
 from streams.reading.options import ReadOptions
-from streams.reading.summary import Summary, printable
+from streams.reading.summary import Summary
+from streams.wording import printable
 
 
 class Numbering:
@@ -71,12 +73,10 @@ def read_dataset(files: Sequence[Path], options: ReadOptions, summary: Summary) 
 
 def read_followers(path: Path, users: Numbering) -> csr_array:
     """Each user's followers in a row. Accounts that never post are left out."""
-    edges = read_edges(path, weighted=False)
-    known = pl.DataFrame({end: numbers_of(edges[end], users.series) for end in ENDS}).drop_nulls()
-    known = known.filter(pl.col("source") != pl.col("target")).unique()
-    if known.is_empty():
+    edges = read_edges(path, weighted=False).filter(pl.col("source") != pl.col("target"))
+    followers = link_matrix(edges["target"], edges["source"], users.series, users.series)
+    if not followers.nnz:
         raise UptakeError(
             printable(f"no follow in {path} joins two users of the posts, whose ids look like {users.names[0]}")
         )
-    ends = known["target"].to_numpy(), known["source"].to_numpy()
-    return csr_array((np.ones(len(known), bool), ends), shape=(len(users.names),) * 2)
+    return followers

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 from cyclopts import Parameter
 
 from models.errors import SettingError
+from streams.flags import Switch
 
 
 @Parameter(name="*", group="Baselines and studies")
@@ -18,10 +18,10 @@ class StudyOptions:
     follows: Path | None = None
     """A table of follower, followee. Adds the exposure baseline and, with --paper, the neighbourhood studies."""
 
-    gensim: Annotated[bool, Parameter(negative=())] = False
+    gensim: Switch = False
     """Add the paper's own recipe as a baseline. Slow: it is trained four or five times."""
 
-    paper: Annotated[bool, Parameter(negative=())] = False
+    paper: Switch = False
     """Repeat the paper's experiment on held-out hashtags, with its pictures. Slow: it trains at d = 100 and 300."""
 
     least_adopters: int = 100

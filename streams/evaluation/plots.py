@@ -18,7 +18,7 @@ from models.evaluation.calibration import Calibration
 from models.evaluation.measures import Marks, Precision
 from models.evaluation.neighbourhoods import Comparison, Picture
 from models.evaluation.questions import FIRST_ADOPTERS, NEXT_TOP, TOP, Question
-from streams.reading.summary import printable
+from streams.wording import printable
 
 COLOURS = ("#0b62c4", "#e08a00", "#12936b", "#c2447f", "#7a5bd0", "#3fa9d9", "#8c5a2b", "#d1411e", "#9a9a1f")
 GREY = "#c3c8d0"

@@ -17,7 +17,6 @@ from models.evaluation.questions import TOP, Answers, Question, in_order
 from streams.evaluation.dataset import Dataset
 
 SLICE = 16_384
-Advance = Callable[[int], object]
 
 
 class Rehearsal(NamedTuple):
@@ -41,7 +40,7 @@ def rehearse(
     data: Dataset,
     live: Sequence[Question],
     very_next: Sequence[Question] = (),
-    advance: Advance = lambda rows: None,
+    advance: Callable[[int], object] = lambda rows: None,
 ) -> Rehearsal:
     """Live questions are answered by the predictions that the engine publishes anyway, the others by a query."""
     history, answers, parts, fed = data.history, Answers(), [_forecasts(data, [])], 0

@@ -16,8 +16,8 @@ from streams.evaluation.study import Study
 from streams.evaluation.summary import Figures, question_rows
 from streams.evaluation.tables import share, tables_of
 from streams.outputs import refuse_overwriting, replacing
-from streams.reading.summary import printable
 from streams.reading.tables import write_table
+from streams.wording import printable
 
 PAGE, FIGURES = "report.html", "report.json"
 SHEETS = ("live.csv", "next-adopter.csv", "held-out.csv")

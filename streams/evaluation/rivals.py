@@ -12,8 +12,8 @@ from models.evaluation.questions import Answers, Question
 from streams.errors import UptakeError
 from streams.evaluation.dataset import Dataset
 from streams.reading.sources import open_source
-from streams.reading.summary import printable
 from streams.reading.topics import fold
+from streams.wording import printable
 
 
 class _Candidate(msgspec.Struct):

@@ -1,13 +1,10 @@
 """A whole evaluation: ask the questions, collect every method's answers, and mark them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import Progress
 from scipy.sparse import csr_array
 
 from models.engine.settings import EngineSettings
@@ -29,14 +26,14 @@ from models.evaluation.questions import (
 )
 from models.stream.cascades import FIRST_PREDICTION
 from streams.attributes.places import read_places
-from streams.console import say
+from streams.console import progress, say
 from streams.errors import UptakeError
 from streams.evaluation.dataset import Dataset, read_followers
 from streams.evaluation.experiment import Experiment, run_experiment
 from streams.evaluation.options import StudyOptions
-from streams.evaluation.rehearsal import Advance, new_engine, rehearse
+from streams.evaluation.rehearsal import new_engine, rehearse
 from streams.evaluation.rivals import read_rival
-from streams.reading.summary import counted, printable
+from streams.wording import counted, printable
 
 FEW_QUESTIONS = 30
 MOSTLY_DEAD = 0.8
@@ -69,8 +66,8 @@ def run_study(data: Dataset, settings: EngineSettings, options: StudyOptions, *,
     places = _read_places(options.places, options.place_column, data) if options.places else {}
     rivals = {name: read_rival(path, data, live) for name, path in _named(options.rival).items()}
 
-    with _progress(len(history)) as advance:
-        rehearsal = rehearse(new_engine(settings), data, live, very_next, advance)
+    with progress("Predicting", len(history)) as update:
+        rehearsal = rehearse(new_engine(settings), data, live, very_next, lambda rows: update(advance=rows))
     methods: dict[str, Method] = {"frequency": baselines.frequency(history), "recency": baselines.recency(history)}
     if followers is not None:
         methods["exposure"] = baselines.exposure(history, followers)
@@ -156,11 +153,3 @@ def _read_places(path: Path, column: str | None, data: Dataset) -> dict[int, str
     if places := {numbers[user]: place for user, place in read_places(path, column).items() if user in numbers}:
         return places
     raise UptakeError(printable(f"{path} places none of the posts' users, whose ids look like {data.users.names[0]}"))
-
-
-@contextmanager
-def _progress(rows: int) -> Iterator[Advance]:
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
-        task = bar.add_task("Predicting", total=rows)
-        yield lambda done: bar.advance(task, done)

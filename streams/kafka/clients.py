@@ -19,7 +19,7 @@ OUTAGE = 120
 
 
 @contextlib.contextmanager
-def explained(settings: KafkaSettings) -> Iterator[None]:
+def kafka_failures(settings: KafkaSettings) -> Iterator[None]:
     """Turn any failure of Kafka's that nothing else has explained into one line."""
     try:
         yield
@@ -91,7 +91,8 @@ def is_end(message: Message) -> bool:
 class Sender:
     """An idempotent producer. `flush` returns only when Kafka has acknowledged all that was sent."""
 
-    def __init__(self, settings: KafkaSettings, linger_ms: int = 5) -> None:
+    def __init__(self, settings: KafkaSettings, *, prompt: bool = False) -> None:
+        """A `prompt` one is for few records, each flushed: it sends at once, and wakes at each acknowledgement."""
         self._failure: str | None = None
         self._producer = connect(
             Producer,
@@ -100,10 +101,10 @@ class Sender:
                 "enable.idempotence": True,
                 "enable.gapless.guarantee": True,
                 "partitioner": "murmur2_random",  # as Java clients do, so that topics can be joined by key
-                "linger.ms": linger_ms,
+                "linger.ms": 0 if prompt else 5,
                 "message.timeout.ms": 1000 * OUTAGE,
                 "queue.buffering.max.kbytes": 65_536,
-                "delivery.report.only.error": True,
+                "delivery.report.only.error": not prompt,
                 "on_delivery": self._note,
             },
         )
@@ -123,7 +124,7 @@ class Sender:
         self._poll(0)
 
     def flush(self) -> None:
-        while self._producer.flush(0.1):
+        while self._producer.flush(0.005):  # with no delivery report to wake it, a call takes all its time
             self._poll(0)
         self._poll(0)
 

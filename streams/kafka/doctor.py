@@ -12,7 +12,7 @@ from streams.kafka.advice import Finding, Keeping, Layout, judge_config, judge_l
 from streams.kafka.clients import TIMEOUT
 from streams.kafka.cluster import CLUSTER_DEFAULT, Cluster, Plan
 from streams.kafka.needs import SOURCE, Need
-from streams.reading.summary import counted
+from streams.wording import counted
 
 _DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 _NO_COORDINATOR_YET = (

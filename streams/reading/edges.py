@@ -7,10 +7,11 @@ import polars as pl
 from streams.errors import UptakeError
 from streams.reading.tables import read_table
 
-ENDS = {
-    "source": ["source", "from", "src", "follower", "FromNodeId", "source_id", "node1", "user1", "id1", "u", "a"],
-    "target": ["target", "to", "dst", "followee", "ToNodeId", "target_id", "node2", "user2", "id2", "v", "b"],
+_USUAL = {
+    "source": "source from src follower FromNodeId source_id node1 user1 id1 u a user",
+    "target": "target to dst followee ToNodeId target_id node2 user2 id2 v b friend",
 }
+ENDS = {end: names.split() for end, names in _USUAL.items()}
 WEIGHT = {"weight": ["weight", "count", "strength"]}
 
 HEAVIEST = 1e20

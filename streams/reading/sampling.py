@@ -8,20 +8,21 @@ import polars as pl
 from confluent_kafka import KafkaError, Message, TopicPartition
 
 from streams.errors import UptakeError
-from streams.kafka.clients import TIMEOUT, bounds, check, consumer, explained
+from streams.kafka.clients import TIMEOUT, bounds, check, consumer, kafka_failures
 from streams.kafka.cluster import Cluster, Topic
 from streams.kafka.settings import KafkaSettings
 from streams.reading.options import ReadOptions
 from streams.reading.platforms.plain import EXPECTED
 from streams.reading.records import Parser
-from streams.reading.summary import Summary, counted
+from streams.reading.summary import Summary
+from streams.wording import counted
 
 _BATCH = 1000
 
 
 def sample_posts(kafka: KafkaSettings, size: int, options: ReadOptions, summary: Summary) -> Iterator[pl.DataFrame]:
     """The posts, as `files.read_posts` gives them, in about the last `size` records of each topic."""
-    with explained(kafka):
+    with kafka_failures(kafka):
         topics = Cluster(kafka).describe(kafka.sources)
         for name in kafka.sources:
             if name not in topics:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from streams.errors import UptakeError
 from streams.reading.records import Parsed
+from streams.wording import counted, printable
 
 MAX_CAUSES = 20
 PLACES_PER_CAUSE = 5
@@ -86,12 +87,3 @@ class Summary:
         others = f"{self.without_hashtags:,} without hashtags, {counted(self.notices, 'notice')}"
         counts = f"{found}; {others}, {self.rejected:,} rejected."
         return "\n  ".join([counts, *self.skipped()])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """Text from a file must not steer the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

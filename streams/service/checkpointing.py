@@ -27,13 +27,8 @@ class Checkpointing:
         metrics: EngineMetrics,
         commit: Callable[[int], None],
     ) -> None:
-        self._folder, self._progress, self._sender, self._metrics, self._commit = (
-            folder,
-            progress,
-            sender,
-            metrics,
-            commit,
-        )
+        self._folder, self._progress, self._sender = folder, progress, sender
+        self._metrics, self._commit = metrics, commit
         self._every = every.total_seconds()
         self._next = time.monotonic() + self._every
         self._next_purge = 0.0

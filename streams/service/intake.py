@@ -3,6 +3,8 @@
 import base64
 import time
 from collections import deque
+from collections.abc import Iterator
+from itertools import chain
 from threading import Event
 from typing import NamedTuple
 
@@ -58,7 +60,7 @@ class Intake:
         self._kafka, self._metrics = cluster.settings, metrics
         self.topics = cluster.ensure(["log", "dead-letters", "suppressions"], self._kafka.sources)
         self._sources = {name: self.topics[name] for name in self._kafka.sources}
-        self._parser, self._sender = Parser(reading), Sender(self._kafka, linger_ms=0)
+        self._parser, self._sender = Parser(reading), Sender(self._kafka, prompt=True)
         self._source = Source(self._kafka, service, self._sources)
         self._reported_at, self._caught_up = 0.0, dict[Key, bool]()
         self._ahead: dict[Key, deque[tuple[int, int]]] = {}  # the watermarks and sizes of spans that must be waiting
@@ -84,7 +86,7 @@ class Intake:
 
     def handle(self, fetched: Round, stopping: Event) -> None:
         # 1. Parse, and send dead letters and erasures. A crash here repeats some of those.
-        spans = {key: self._parse(key, stretch, fetched.read_at) for key, stretch in fetched.stretches.items()}
+        spans = dict(self._spans(fetched.stretches, self._parse(fetched)))
         # 2. Append to the log. A crash from here on repeats spans, which the engine knows by their offsets and drops.
         sources = {topic.id: topic.partitions for topic in self._sources.values()}
         batch = log.Batch(log.VERSION, fetched.read_at, sources, list(spans.values()))
@@ -101,31 +103,41 @@ class Intake:
     def close(self, *, cleanly: bool) -> None:
         self._source.close()
 
-    def _parse(self, key: Key, stretch: Stretch, now_ms: int) -> log.Span:
-        span = log.Span(self._sources[key[0]].id, key[1], stretch.start, stretch.end, stretch.behind == 0)
-        if not (messages := stretch.messages):
-            return span
-        parsed = self._parser.parse(list(map(Message.value, messages)), now_ms)
+    def _parse(self, fetched: Round) -> Parsed:
+        """All partitions at once, since a call costs as much as a hundred records."""
+        messages = list(chain.from_iterable(stretch.messages for stretch in fetched.stretches.values()))
+        parsed = self._parser.parse(list(map(Message.value, messages)), fetched.read_at)
         _reject_oversized(parsed)
-        offsets = np.fromiter(map(Message.offset, messages), "<i8", len(messages))
-        span.rows = log.Rows.of(to_adoptions(parsed.adoptions))
-        span.offsets = offsets[parsed.adoptions["record"].to_numpy()].tobytes()
         if parsed.deleted:
             suppress(self._sender, self._kafka, [user for _, user in parsed.deleted])
         if parsed.rejected:
-            letters = (_dead_letter(key, messages[index], reason) for index, reason in parsed.rejected)
+            letters = (_dead_letter(messages[index], reason) for index, reason in parsed.rejected)
             self._sender.send(self._kafka.own("dead-letters"), letters)
             self._last_reason = parsed.rejected[-1][1]
+        self._count(len(messages), parsed)
+        return parsed
 
-        fading = (1 - 1 / _JUDGED) ** len(messages)
-        self._judged = self._judged * fading + len(messages)
+    def _count(self, records: int, parsed: Parsed) -> None:
+        fading = (1 - 1 / _JUDGED) ** records
+        self._judged = self._judged * fading + records
         self._rejected = self._rejected * fading + len(parsed.rejected)
-        self._metrics.records.inc(len(messages))
+        self._metrics.records.inc(records)
         self._metrics.posts.inc(parsed.posts)
         self._metrics.without_hashtags.inc(parsed.without_hashtags)
         self._metrics.notices.inc(parsed.notices)
         self._metrics.dead_letters.inc(len(parsed.rejected))
-        return span
+
+    def _spans(self, stretches: dict[Key, Stretch], parsed: Parsed) -> Iterator[tuple[Key, log.Span]]:
+        adoptions, records, first = to_adoptions(parsed.adoptions), parsed.adoptions["record"].to_numpy(), 0
+        for key, stretch in stretches.items():
+            span = log.Span(self._sources[key[0]].id, key[1], stretch.start, stretch.end, stretch.behind == 0)
+            start, stop = records.searchsorted([first, first + len(stretch.messages)])
+            if start < stop:
+                offsets = np.fromiter(map(Message.offset, stretch.messages), "<i8")
+                span.rows = log.Rows.of(adoptions.part(start, stop))
+                span.offsets = offsets[records[start:stop] - first].tobytes()
+            first += len(stretch.messages)
+            yield key, span
 
     def _too_far_ahead(self, spans: dict[Key, log.Span]) -> set[Key]:
         """Which partitions to pause, so that the engine need not hold their adoptions while the slowest catches up."""
@@ -161,7 +173,7 @@ def _reject_oversized(parsed: Parsed) -> None:
     parsed.rejected += [(index, "the record holds too many adoptions; send fewer posts in each") for index in oversized]
 
 
-def _dead_letter(key: Key, message: Message, reason: str) -> tuple[str, bytes]:
-    value, offset = message.value() or b"", message.offset() or 0
-    letter = DeadLetter(1, reason, *key, offset, base64.b64encode(value[:KEPT_BYTES]).decode(), len(value) > KEPT_BYTES)
-    return f"{key[0]}/{key[1]}/{offset}", msgspec.json.encode(letter)
+def _dead_letter(message: Message, reason: str) -> tuple[str, bytes]:
+    value, place = message.value() or b"", (message.topic() or "", message.partition() or 0, message.offset() or 0)
+    letter = DeadLetter(1, reason, *place, base64.b64encode(value[:KEPT_BYTES]).decode(), len(value) > KEPT_BYTES)
+    return "/".join(map(str, place)), msgspec.json.encode(letter)

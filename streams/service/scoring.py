@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import structlog
-from confluent_kafka import KafkaError, Message, TopicPartition
+from confluent_kafka import Message
 
 from models.engine.adoptions import Adoptions
 from models.engine.engine import Engine
@@ -18,12 +18,13 @@ from models.engine.results import Results
 from models.engine.settings import EngineSettings
 from streams.errors import UptakeError
 from streams.kafka import log as adoption_log
-from streams.kafka.clients import Sender, bounds, check, consumer
+from streams.kafka.clients import Sender
 from streams.kafka.cluster import Cluster
 from streams.kafka.suppression import Suppressions
 from streams.service.checkpointing import Checkpointing
 from streams.service.grading import Grading
 from streams.service.metrics import EngineMetrics
+from streams.service.reader import LogReader
 from streams.service.settings import ServiceSettings
 from streams.settings import Filters
 from streams.state.checkpoint import LogPosition, Progress
@@ -33,11 +34,6 @@ log = structlog.get_logger()
 Answer = TypeVar("Answer")
 
 _encode = msgspec.json.Encoder().encode
-
-
-def _note_commit(error: KafkaError | None, _: object) -> None:
-    if error:
-        log.warning("the offset was not committed, so lag tools will not see it", cause=error.str())
 
 
 class Scoring:
@@ -56,20 +52,19 @@ class Scoring:
         self.topics = cluster.ensure(
             ["log", "suppressions", "predictions", "outcomes", *["walks"] * service.publish_walks]
         )
-        self._log = self._kafka.own("log")
         self._progress = folder.load(settings) or Progress(Engine(settings))
         self.engine = self._progress.engine
         self.engine.gives_walks = service.publish_walks
         filters.apply(self.engine)
-        self._consumer = consumer(self._kafka, "engine-{}-of-{}".format(*settings.share), {"on_commit": _note_commit})
+        self._reader = LogReader(self._kafka, settings.share)
         self._position = self._progress.log = self._resume(folder)
         self._suppressions, self._sender = Suppressions(cluster), Sender(self._kafka)
         self.engine.erase(self._suppressions.poll())
         self.engine.warm_up()
-        self._consumer.assign([TopicPartition(self._log, 0, self._position.offset)])
+        self._reader.start_at(self._position.offset)
 
         self._checkpointing = Checkpointing(
-            folder, self._progress, self._sender, service.checkpoint_every, metrics, self._commit
+            folder, self._progress, self._sender, service.checkpoint_every, metrics, self._reader.acknowledge
         )
         self._grading, self._read_at = Grading(metrics), time.time()
         self._queries: queue.SimpleQueue[tuple[Callable[[Engine], Any], Future[Any]]] = queue.SimpleQueue()
@@ -99,15 +94,14 @@ class Scoring:
 
     def fetch(self) -> list[Message] | None:
         """An empty batch lets checkpoints and erasures go on while the log is quiet."""
-        message = self._consumer.poll(0.25)
-        if message is not None and check(message):
+        if (message := self._reader.read()) is not None:
             return [message]
         return None if self._lag() else []  # nothing coming while there is more is no progress
 
     def handle(self, messages: list[Message], stopping: Event) -> None:
         for message in messages:
             offset = message.offset() or 0
-            batch = adoption_log.decode(message.value() or b"", f"record {offset} of {self._log}")
+            batch = adoption_log.decode(message.value() or b"", f"record {offset} of {self._reader.topic}")
             for gap in self._progress.merge.add(batch):
                 self._note_gap("posts are missing from the log", **gap._asdict())
             self._position.offset, self._read_at = offset + 1, batch.read_at / 1000
@@ -123,22 +117,20 @@ class Scoring:
         if cleanly:
             self._checkpointing.last()
         self._suppressions.close()
-        self._consumer.close()
+        self._reader.close()
 
     def _resume(self, folder: StateFolder) -> LogPosition:
-        low, high = bounds(self._consumer, self._log, 0)
-        saved, start = self._progress.log, LogPosition(self.topics[self._log].id, low)
+        topic, low, high = self._reader.topic, self._reader.first, self._reader.end
+        saved, start = self._progress.log, LogPosition(self.topics[topic].id, low)
         if saved is None:
             self._progress.archive.expect_overlap()
             if low:
                 log.warning("the start of the log has expired, so this state lacks what it held", first_offset=low)
             return start
         if saved.topic_id != start.topic_id:
-            problem = f"{folder.path} belongs to another log than {self._log}: check --broker and --name"
+            problem = f"{folder.path} belongs to another log than {topic}: check --broker and --name"
         elif not low <= saved.offset <= high:
-            problem = (
-                f"{self._log} holds offsets {low} to {high}, but the checkpoint needs {saved.offset}: posts were lost"
-            )
+            problem = f"{topic} holds offsets {low} to {high}, but the checkpoint needs {saved.offset}: posts were lost"
         else:
             return saved
         if not self._service.accept_gap:
@@ -176,12 +168,8 @@ class Scoring:
         self._metrics.outcomes.inc(sent["outcomes"])
         return sent["predictions"]
 
-    def _commit(self, offset: int) -> None:
-        self._consumer.commit(offsets=[TopicPartition(self._log, 0, offset)], asynchronous=True)
-
     def _lag(self) -> int:
-        _, high = self._consumer.get_watermark_offsets(TopicPartition(self._log, 0), cached=True)
-        return max(0, high - self._position.offset)
+        return max(0, self._reader.end - self._position.offset)
 
     def _report(self) -> None:
         metrics, state = self._metrics, self.engine.state

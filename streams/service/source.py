@@ -1,6 +1,7 @@
 """Intake's consumer: its share of the source partitions, and how far each has been read."""
 
 import contextlib
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -36,6 +37,7 @@ class Source:
         self._service, self._topics = service, topics
         self._positions: dict[Key, int] = {}
         self._paused: set[Key] = set()
+        self._done: deque[tuple[Key, int]] = deque()
         self._failure: Exception | None = None
         properties = {
             "enable.auto.commit": True,  # of what `acknowledge` stored, and nothing else
@@ -54,6 +56,7 @@ class Source:
 
     def read(self, paused: set[Key]) -> dict[Key, Stretch]:
         """A stretch for every partition that this worker has, even if nothing came from it."""
+        self._store_offsets()
         self._pause(paused & self._positions.keys())
         messages = self._consumer.consume(MOST_RECORDS, WAIT)
         if self._failure:
@@ -80,16 +83,20 @@ class Source:
         return stretches
 
     def acknowledge(self, stretches: dict[Key, Stretch]) -> None:
-        """Let these be committed. Each offset carries its topic's id, in case the topic is made anew."""
-        for (topic, partition), stretch in stretches.items():
-            # A partition that has moved on is read again by its new owner, and the engine drops the repeats.
-            with contextlib.suppress(KafkaException):
-                self._consumer.store_offsets(
-                    offsets=[TopicPartition(topic, partition, stretch.end, self._topics[topic].id)]
-                )
+        """From any thread: let these be committed. A call to the consumer would wait until `read` had returned."""
+        self._done.extend((key, stretch.end) for key, stretch in stretches.items())
 
     def close(self) -> None:
+        self._store_offsets()
         self._consumer.close()
+
+    def _store_offsets(self) -> None:
+        """Each offset carries its topic's id, in case the topic is made anew."""
+        while self._done:
+            (topic, partition), end = self._done.popleft()
+            # A partition that has moved on is read again by its new owner, and the engine drops the repeats.
+            with contextlib.suppress(KafkaException):
+                self._consumer.store_offsets(offsets=[TopicPartition(topic, partition, end, self._topics[topic].id)])
 
     def _pause(self, wanted: set[Key]) -> None:
         if more := wanted - self._paused:

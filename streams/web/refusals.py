@@ -32,7 +32,7 @@ def as_json(answer: object, status: int = 200, headers: dict[str, str] | None = 
 
 
 @web.middleware
-async def explained(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def refusing(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except Refusal as error:

@@ -19,7 +19,7 @@ from streams.web.asker import Asker
 from streams.web.backend import Backend
 from streams.web.guard import Guard
 from streams.web.parameters import Query
-from streams.web.refusals import Refusal, as_json, explained
+from streams.web.refusals import Refusal, as_json, refusing
 from streams.web.settings import WebSettings
 from streams.web.status import Monitor
 
@@ -76,7 +76,7 @@ def application(backend: Backend, settings: WebSettings, saved: bool = False) ->
         guard.check_query(request)
         return as_json(openapi.description())
 
-    app = web.Application(middlewares=[explained], client_max_size=LARGEST_BODY)
+    app = web.Application(middlewares=[refusing], client_max_size=LARGEST_BODY)
     app.cleanup_ctx.append(background)
     app.on_response_prepare.append(add_headers)
     app.add_routes(

@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from models.engine.engine import Engine
 from models.insight.answers import Forecast, NotFound, Portrait, Reasons
+from streams.console import say, show
 from streams.errors import UptakeError
-from streams.reading.summary import printable
 from streams.state.folder import open_state
 from streams.web.parameters import Query
+from streams.wording import printable
 
 Asked = TypeVar("Asked", bound=Query)
 _REASONS = 5
@@ -55,7 +53,7 @@ def id_of(engine: Engine, name: str) -> str:
 
 def _print_forecast(forecast: Forecast) -> None:
     if forecast.unknown:
-        Console(stderr=True).print(Text(printable(f"Unknown, so left out: {', '.join(forecast.unknown)}")))
+        say(printable(f"Unknown, so left out: {', '.join(forecast.unknown)}"))
     _print(("Candidate", "Probability"), ((_name(one), f"{one.probability:.1%}") for one in forecast.candidates))
     if forecast.reasons:
         _print_reasons(forecast.reasons)
@@ -85,9 +83,4 @@ def _name(person: Any) -> str:
 
 
 def _print(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
-    table = Table(box=None, pad_edge=False)
-    for column, heading in enumerate(headings):
-        table.add_column(Text(printable(heading)), justify="right" if column else "left", overflow="fold")
-    for row in list(rows) or [("none",)]:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console().print(table, "")
+    show(headings, list(rows) or [("none",)])

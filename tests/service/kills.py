@@ -14,7 +14,7 @@ STEPS = {
     "before a checkpoint": ("streams.state.folder", "StateFolder.start_saving"),
     "while a checkpoint is written": ("streams.state.folder", "StateFolder.finish_saving"),
     "before a checkpoint is renamed": ("streams.state.folder", "StateFolder._commit"),
-    "before committing the log offset": ("streams.service.scoring", "Scoring._commit"),
+    "before committing the log offset": ("streams.service.reader", "LogReader.acknowledge"),
 }
 RANDOM = "at a random moment"
 ROWS_PER_KILL = 3000
