@@ -12,11 +12,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
+import cyclopts
 import numpy as np
-from cyclopts import App, Parameter
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import header, row
 from models.engine.settings import EngineSettings
 from models.evaluation import baselines, recipe
 from models.evaluation.embedding import lowest
@@ -26,6 +27,7 @@ from models.evaluation.questions import Answers, Method, Question, ask, ask_refi
 from models.scoring import features
 from streams.evaluation.dataset import Dataset, read_dataset
 from streams.evaluation.rehearsal import new_engine, rehearse
+from streams.flags import Several
 from streams.reading.options import ReadOptions
 from streams.reading.summary import Summary
 
@@ -36,8 +38,6 @@ Row = tuple[str, str, Estimate, float]
 
 NEXT_ADOPTER_SETS = ("twitter", "douban")
 DEFAULTS = EngineSettings()
-
-app = App()
 
 
 def precision(data: Dataset, answer: Callable[[list[Question]], dict[str, Answers]]) -> Iterator[Row]:
@@ -130,24 +130,21 @@ def rows(section: Section, name: Name, data: Dataset) -> Iterator[Row]:
         yield from precision(data, partial(ask_refitted, fit, data.history))
 
 
-@app.default
 def main(
     *,
     data: Path,
-    sets: Annotated[tuple[Name, ...], Parameter(consume_multiple=True)] = get_args(Name),
-    only: Annotated[tuple[Section, ...], Parameter(consume_multiple=True)] = get_args(Section),
+    sets: Annotated[tuple[Name, ...], Several] = get_args(Name),
+    only: Annotated[tuple[Section, ...], Several] = get_args(Section),
 ) -> None:
     """CPU seconds are those of a whole pass for Uptake, and of all four fits and their answers for a batch method."""
-    print("| Data | Method | Measure | Value | 95% interval | CPU s |")
-    print("|---" * 6 + "|")
+    header("Data", "Method", "Measure", "Value", "95% interval", "CPU s")
     for name in sets:
         dataset = read_dataset([data / "adoptions" / f"{name}.tsv.gz"], ReadOptions(), Summary())
         for section in only:
             with threadpool_limits(1):
                 for method, measure, value, seconds in rows(section, name, dataset):
-                    figures = f"{value.mean:.3f} | {value.low:.3f}–{value.high:.3f} | {seconds:.1f}"
-                    print(f"| {name} | {method} | {measure} | {figures} |", flush=True)
+                    row(name, method, measure, value.mean, f"{value.low:.3f}–{value.high:.3f}", f"{seconds:.1f}")
 
 
 if __name__ == "__main__":
-    app()
+    cyclopts.run(main)

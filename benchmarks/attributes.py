@@ -15,6 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
+from benchmarks.measuring import header, row
 from models.attributes.evaluation import calibration_error, split
 from models.attributes.location import UNKNOWN, compare
 from models.attributes.model import Model, Recipe
@@ -22,7 +23,7 @@ from models.attributes.ngrams import Author
 from models.attributes.targets import Categories
 from models.engine.engine import Engine
 from models.engine.settings import EngineSettings
-from streams.attributes.context import read_edges
+from streams.attributes.context import read_follows
 from streams.attributes.corpus import read_corpus
 from streams.attributes.places import Population, read_places
 from streams.attributes.preparation import Preparation
@@ -52,7 +53,7 @@ def text(*, data: Path, repeats: int = 3, slides: bool = False) -> None:
     methods = {"TF-IDF + LinearSVC": linear_svc, "Uptake": uptake("ridge")}
     if slides:
         methods["Slides' recipe"] = uptake("slides")
-    print_header("Task", "Users", "Majority", *methods, *(f"Seconds, {name}" for name in methods), "Calibration error")
+    header("Task", "Users", "Majority", *methods, *(f"Seconds, {name}" for name in methods), "Calibration error")
     rows = []
     for name, authors, labels in tasks(data / "attributes"):
         if not rows:
@@ -72,8 +73,8 @@ def text(*, data: Path, repeats: int = 3, slides: bool = False) -> None:
         error = calibration_error(np.concatenate(confidences["Uptake"]), np.array(hits["Uptake"]))
         means = [np.mean(figures) for figures in (*hits.values(), *seconds.values())]
         rows.append([np.bincount(strata).max() / len(strata), *means, error])
-        print_row(name, len(authors), *rows[-1])
-    print_row("Mean", "", *np.mean(rows, axis=0))
+        row(name, len(authors), *rows[-1])
+    row("Mean", "", *np.mean(rows, axis=0))
 
 
 def linear_svc(training: list[Author], labels: dict[str, str], tested: list[Author]) -> tuple[list[str], None]:
@@ -123,7 +124,7 @@ def places(*, data: Path, repeats: int = 30) -> None:
     """Mean accuracy ± its standard error over random splits, from the engine's own vectors."""
     folder = data / "adoptions"
     for name, column, follows in (
-        ("congress", "state", read_edges(folder / "congress-follows.tsv.gz")),
+        ("congress", "state", read_follows(folder / "congress-follows.tsv.gz")),
         ("trolls", "time_zone", None),
     ):
         adoptions = read_adoptions([folder / f"{name}.tsv.gz"], ReadOptions(), Summary())
@@ -146,9 +147,9 @@ def _compare(
         engine.take(to_adoptions(frame))
     people = Population.of(engine, labels)
     size = f"{(people.places != UNKNOWN).sum():,} users, {len(people.names)} places"
-    print_header(f"{name} ({size})", *(f"{share:.0%} labelled" for share in shares))
+    header(f"{name} ({size})", *(f"{share:.0%} labelled" for share in shares))
     for method, table in compare(people.methods(follows), people.places, shares, repeats).items():
-        print_row(method, *(f"{row.mean():.3f} ± {row.std() / np.sqrt(repeats):.3f}" for row in table))
+        row(method, *(f"{runs.mean():.3f} ± {runs.std() / np.sqrt(repeats):.3f}" for runs in table))
 
 
 def planted_regions(
@@ -182,16 +183,6 @@ def planted_regions(
     edges = pl.DataFrame({"source": follower.astype(str), "target": peers(home, follower, 1 / 3).astype(str)})
     stated = np.where(random.random(users) < 0.2, random.permutation(home), home)
     return adoptions.sort("time"), {str(user): str(region) for user, region in enumerate(stated)}, edges
-
-
-def print_header(*names: str) -> None:
-    print()
-    print_row(*names)
-    print("|" + "---|" * len(names))
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,24 +5,22 @@
 DIR/communities holds a folder for each graph, with edges.csv.gz and communities.csv.gz.
 """
 
-import argparse
-import multiprocessing
 import os
 import random
 import re
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Annotated, Literal
 
+import cyclopts
 import networkx as nx
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from benchmarks.measuring import cpu_seconds, header, row, uptake
 from models.communities.detect import detect
 from models.communities.graph import Edges
 from models.communities.nmi import overlapping_nmi
@@ -30,6 +28,7 @@ from models.communities.planted import planted
 from models.communities.recipe import Recipe
 from models.communities.workers import Threads
 from streams.communities.network import ends_of, node_names, numbered, read_cover
+from streams.flags import Several
 from streams.reading.edges import read_edges
 from streams.reading.tables import write_table
 
@@ -55,7 +54,7 @@ def as_cover(communities: list[Collection[int]], nodes: int) -> sparse.csr_array
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(nodes, len(communities)))
 
 
-def uptake(recipe: Recipe, edges: Edges) -> sparse.csr_array:
+def ours(recipe: Recipe, edges: Edges) -> sparse.csr_array:
     return detect(Threads(edges), recipe)
 
 
@@ -74,16 +73,6 @@ def lfm(edges: Edges) -> sparse.csr_array:
     graph = nk.nxadapter.nx2nk(as_networkx(edges))
     cover = nk.community.LFM(graph, nk.scd.LFMLocal(graph)).run().getCover()
     return as_cover([cover.getMembers(number) for number in cover.getSubsetIds()], edges.nodes)
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def header(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def compare(data: Path, methods: dict[str, Iterable[Method]]) -> None:
@@ -112,7 +101,7 @@ def accuracy(data: Path) -> None:
     compare(
         data,
         {
-            f"Uptake, {SEEDS} seeds": [partial(uptake, Recipe(seed=seed)) for seed in range(SEEDS)],
+            f"Uptake, {SEEDS} seeds": [partial(ours, Recipe(seed=seed)) for seed in range(SEEDS)],
             "cdlib slpa": [partial(cdlib, "slpa")],
             "cdlib lpanni": [partial(cdlib, "lpanni")],
             "NetworKit LFM": [lfm],
@@ -129,40 +118,25 @@ def steps(data: Path) -> None:
         "Refinement": Recipe(min_clique=0, ego=False),
         "All (default)": Recipe(),
     }
-    compare(data, {name: [partial(uptake, recipe)] for name, recipe in recipes.items()})
+    compare(data, {name: [partial(ours, recipe)] for name, recipe in recipes.items()})
 
 
 def speed(data: Path) -> None:
     """Plain SLPA at equal iterations. Ours includes building the graph; cdlib's does not."""
     from cdlib import algorithms
 
-    def seconds(run: Callable[[], object], repeats: int) -> float:
-        def once() -> float:
-            start = time.process_time()
-            run()
-            return time.process_time() - start
-
-        return min(once() for _ in range(repeats))
-
     header("Graph", "Uptake, CPU s", "cdlib, CPU s", "Times as fast")
     for name in ("lfr/n5000_k10_mu0.3_on500_om2", "lfr/n2000_k54_mu0.2_on2000_om3", "amazon"):
         edges, _ = load(data / name)
-        ours = seconds(partial(uptake, Recipe(iterations=ITERATIONS).plain(), edges), 5)
-        theirs = seconds(partial(algorithms.slpa, as_networkx(edges), t=ITERATIONS), 2)
-        row(name, ours, theirs, round(theirs / ours))
+        own = min(cpu_seconds(ours, Recipe(iterations=ITERATIONS).plain(), edges) for _ in range(5))
+        theirs = min(cpu_seconds(algorithms.slpa, as_networkx(edges), t=ITERATIONS) for _ in range(2))
+        row(name, own, theirs, round(theirs / own))
 
 
 def time_command(label: str, edges: Path, truth: Path, **environment: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "streams", "communities", edges, "--truth", truth, "--out", f"{folder}/c.csv"]
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
-            said = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"uptake communities failed on {edges}")
-    wall, cpu, gigabytes = time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
-    row(label, f"{wall:.1f}", f"{cpu:.1f}", f"{gigabytes:.2f}", re.search(r"NMI: (\S+)", said)[1])
+    cost = uptake("communities", edges, "--truth", truth, "--out", os.devnull, **environment)
+    nmi = re.search(r"NMI: (\S+)", cost.output)[1]
+    row(label, f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{cost.peak_gb:.2f}", nmi)
 
 
 COMMAND_COLUMNS = "Whole command", "Wall s", "CPU s", "Peak GB", "NMI"
@@ -186,21 +160,17 @@ def scale(_: Path) -> None:
     header(*COMMAND_COLUMNS)
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "edges.csv"), Path(folder, "truth.csv")
-        # In a process of its own, because a child's peak memory starts from its parent's.
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            pool.apply(generate, files)
+        generate(*files)
         time_command("3 million nodes, 30 million edges", *files)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (dblp, scale, speed, steps, accuracy)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        parts[name](arguments.data / "communities")
+PARTS = {part.__name__: part for part in (dblp, scale, speed, steps, accuracy)}
+
+
+def main(*, data: Path, only: Annotated[tuple[Literal[*PARTS], ...], Several] = tuple(PARTS)) -> None:
+    for name in only:
+        PARTS[name](data / "communities")
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -3,20 +3,17 @@
 python -m benchmarks.identity --data DIR [--only published|roster|generated|scale]
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
+import cyclopts
 import numpy as np
 import polars as pl
-from cyclopts import App
 
+from benchmarks.measuring import Cost, header, row, uptake
 from models.attributes.evaluation import calibration_error
 from models.identity.synthetic import generate
 from streams.identity.results import Accuracy, accuracy
@@ -25,16 +22,12 @@ METHODS = ("joint", "weighted-sum", "profile-distance")
 Tables = dict[str, pl.DataFrame]
 Part = Literal["published", "roster", "generated", "scale"]
 
-app = App()
-
 
 @dataclass
 class Run:
     guesses: pl.DataFrame
     truth: pl.DataFrame
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
+    cost: Cost
 
     def accuracy(self, min_score: float = 0.5) -> Accuracy:
         return accuracy(self.guesses, self.truth, min_score)
@@ -54,7 +47,7 @@ class Run:
 def run(tables: Tables, method: str = "joint", seed: int = 0) -> Run:
     """The command sees every table but the truth."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "streams", "match", "--method", method, "--seed", str(seed)]
+        command = ["match", "--method", method, "--seed", seed]
         for option, names in (
             ("--edges", ["edges_a", "edges_b"]),
             ("--profiles", ["nodes_a", "nodes_b"]),
@@ -65,14 +58,8 @@ def run(tables: Tables, method: str = "joint", seed: int = 0) -> Run:
                 command += [option, *(f"{folder}/{name}.csv" for name in names)]
                 for name in names:
                     tables[name].write_csv(f"{folder}/{name}.csv")
-        out, started = Path(folder, "out.parquet"), time.perf_counter()
-        with subprocess.Popen([*command, "--min-score", "0", "--out", out], stderr=subprocess.PIPE, text=True) as child:
-            messages = child.stderr.read()
-            _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise RuntimeError(messages)
-        seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-        return Run(pl.read_parquet(out), tables["truth"], seconds, cpu_seconds, usage.ru_maxrss / 1024)
+        cost = uptake(*command, "--min-score", 0, "--out", out := Path(folder, "out.parquet"))
+        return Run(pl.read_parquet(out), tables["truth"], cost)
 
 
 def load(folder: Path) -> Tables:
@@ -140,11 +127,9 @@ def spread(values: list[float]) -> str:
     return f"{np.mean(values):.3f}" + (f" ({min(values):.3f}–{max(values):.3f})" if len(values) > 1 else "")
 
 
-@app.default
 def main(*, data: Path, only: Part | None = None, repeats: int = 3) -> None:
     """Means over the runs, with the range in brackets. Time and memory are those of the worst run."""
-    print("| Data | Method | Hits@1 | Precision | Recall | F1 | Best F1 | Calibration error | Seconds | CPU s | MB |")
-    print("|---" * 11 + "|")
+    header("Data", "Method", "Hits@1", "Precision", "Recall", "F1", "Best F1", "Calibration error", "Seconds", "GB")
     for part in [only] if only else get_args(Part):
         for name, method, runs in cases(part, data, repeats):
             scores = [one.accuracy() for one in runs]
@@ -155,10 +140,11 @@ def main(*, data: Path, only: Part | None = None, repeats: int = 3) -> None:
                 spread([score.f1 for score in scores]),
                 f"{np.mean([one.best_f1() for one in runs]):.3f}",
                 f"{np.mean([one.calibration_error() for one in runs]):.3f}",
-                *(f"{max(getattr(one, cost) for one in runs):.0f}" for cost in ("seconds", "cpu_seconds", "megabytes")),
+                f"{max(one.cost.seconds for one in runs):.0f}",
+                f"{max(one.cost.peak_gb for one in runs):.1f}",
             ]
-            print(f"| {name} | {method} | {' | '.join(cells)} |", flush=True)
+            row(name, method, *cells)
 
 
 if __name__ == "__main__":
-    app()
+    cyclopts.run(main)

@@ -1,14 +1,15 @@
-"""What several benchmarks share."""
+"""What several benchmarks share: timing a command or a call, and printing Markdown tables."""
 
-import argparse
+import os
 import re
+import resource
 import subprocess
 import sys
 import time
-from pathlib import Path
+from collections.abc import Callable
 from typing import NamedTuple
 
-# The peak that `wait4` gives starts from the parent's, so the child reports its own.
+# The peak that `getrusage` gives starts from the parent's, so the child reports its own.
 _REPORTING_PEAK = """
 import atexit, sys
 atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
@@ -19,28 +20,37 @@ main()
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_gb: float
+    output: str
 
 
-def data_folder(description: str | None) -> Path:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True)
-    return parser.parse_args().data
-
-
-def uptake(*arguments: object) -> Cost:
+def uptake(*arguments: object, **environment: str) -> Cost:
     """Run a command as users do, in a process of its own."""
-    began = time.perf_counter()
     command = [sys.executable, "-c", _REPORTING_PEAK, *map(str, arguments)]
-    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    began, used = time.perf_counter(), _children_cpu()
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
     assert done.returncode == 0, done.stderr
-    return Cost(time.perf_counter() - began, int(re.findall(r"VmHWM:\s*(\d+)", done.stderr)[-1]) * 1024 / 1e9)
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", done.stderr)[-1]) * 1024 / 1e9
+    return Cost(time.perf_counter() - began, _children_cpu() - used, peak, done.stdout)
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    began = time.process_time()
+    work(*arguments, **options)
+    return time.process_time() - began
 
 
 def header(*columns: str) -> None:
+    print()
     row(*columns)
     print("|---" * len(columns) + "|")
 
 
 def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)

@@ -4,7 +4,6 @@ Run as `python -m benchmarks.queries`. It starts real Kafka and `uptake run` on 
 stream, and times requests from another process by the wall clock. Neighbours are compared with gensim's exact search.
 """
 
-import argparse
 import asyncio
 import contextlib
 import tempfile
@@ -15,10 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
+import cyclopts
 import numpy as np
 from confluent_kafka import Producer
 from gensim.models import KeyedVectors
 
+from benchmarks.measuring import header, row
 from models.engine.adoptions import Adoptions
 from models.engine.engine import Engine
 from models.engine.settings import EngineSettings
@@ -55,14 +56,14 @@ def compare_neighbours(engine: Engine) -> None:
         "gensim `most_similar`": lambda user: [name for name, _ in exact.most_similar(user)],
         "Uptake": lambda user: engine.users.of(nearest(engine, engine.row_of(user), 10)[0]),
     }
-    print("| Ten neighbours | CPU ms | Recall |\n|---|--:|--:|")
+    header("Ten neighbours", "CPU ms", "Recall")
     truth: list[set[str]] = []
     for name, search in searches.items():
         began = time.process_time()
         found = [set(search(user)) for user in sample]
         took, truth = (time.process_time() - began) / len(sample), truth or found
         recall = np.mean([len(ours & true) / 10 for ours, true in zip(found, truth, strict=True)])
-        print(f"| {name} | {1000 * took:.1f} | {recall:.3f} |")
+        row(name, f"{1000 * took:.1f}", recall)
 
 
 def calls(recent: Adoptions) -> Iterator[Call]:
@@ -126,11 +127,11 @@ class Trial:
             took[name].append(1000 * wait)
             await asyncio.sleep(0.02)
         feeding.cancel()
-        print(f"\nThe engine took {(await self.taken() - before) / seconds:,.0f} adoptions a second.\n")
-        print("| Query | Count | p50 ms | p99 ms |\n|---|--:|--:|--:|")
+        print(f"\nThe engine took {(await self.taken() - before) / seconds:,.0f} adoptions a second.")
+        header("Query", "Count", "p50 ms", "p99 ms")
         floor = ("status, which needs no engine", took.pop("status"))
         for name, waits in [*took.items(), ("all of those", np.concatenate(list(took.values()))), floor]:
-            print(f"| {name} | {len(waits):,} | {np.median(waits):.1f} | {np.percentile(waits, 99):.1f} |")
+            row(name, f"{len(waits):,}", f"{np.median(waits):.1f}", f"{np.percentile(waits, 99):.1f}")
 
     async def catch_up(self, clients: int, backlog: int) -> None:
         """The engine at full speed, beside clients that never rest."""
@@ -150,39 +151,33 @@ class Trial:
             task.cancel()
         answered = Counter(status for _, status, _ in replies)[200]
         p99 = f"{np.percentile([1000 * wait for *_, wait in replies], 99):.0f}" if replies else ""
-        print(f"| {clients} | {(now - before) / took:,.0f} | {answered / took:.0f} | {p99} |")
+        row(clients, f"{(now - before) / took:,.0f}", f"{answered / took:.0f}", p99)
 
 
-async def measure(kafka: Kafka, service: Process, options: argparse.Namespace) -> None:
+async def measure(kafka: Kafka, service: Process, users: int, rate: int, seconds: float, backlog: int) -> None:
     async with aiohttp.ClientSession(f"http://127.0.0.1:{service.port}") as session:
-        trial = Trial(kafka, service, session, options.users)
-        await trial.latencies(options.rate, options.seconds)
-        print("\n| Clients while catching up | Adoptions/s | Queries/s | p99 ms |\n|--:|--:|--:|--:|")
+        trial = Trial(kafka, service, session, users)
+        await trial.latencies(rate, seconds)
+        header("Clients while catching up", "Adoptions/s", "Queries/s", "p99 ms")
         for clients in (0, 1, FLOODERS):
-            await trial.catch_up(clients, options.backlog)
+            await trial.catch_up(clients, backlog)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--users", type=int, default=100_000)
-    parser.add_argument("--rate", type=int, default=5000, help="adoptions a second while latency is measured")
-    parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--backlog", type=int, default=200_000, help="adoptions to catch up on")
-    options = parser.parse_args()
-
+def main(*, users: int = 100_000, rate: int = 5000, seconds: float = 60, backlog: int = 200_000) -> None:
+    """Queries are timed for `seconds` at `rate` adoptions a second, and then while catching up on a `backlog`."""
     with contextlib.ExitStack() as stack:
         folder, engine = Path(stack.enter_context(tempfile.TemporaryDirectory())), Engine(EngineSettings())
-        engine.take(synthetic(options.users, 0, options.users * POSTS_PER_USER))
+        engine.take(synthetic(users, 0, users * POSTS_PER_USER))
         engine.generations.swap()
-        print(f"{len(engine.users):,} users and {len(engine.hashtags):,} cascades.\n")
+        print(f"{len(engine.users):,} users and {len(engine.hashtags):,} cascades.")
         compare_neighbours(engine)
         with StateFolder(folder / "state") as state:
             state.save(Progress(engine))
         kafka = stack.enter_context(Kafka(folder))
         kafka.create("tweets")
         service = stack.enter_context(Process(folder, "run", "--broker", kafka.address, "--state", state.path))
-        asyncio.run(measure(kafka, service.ready(), options))
+        asyncio.run(measure(kafka, service.ready(), users, rate, seconds, backlog))
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -3,7 +3,6 @@
 Run as `python -m benchmarks.reading --data DIR`. Figures are the best of several rounds, in CPU time.
 """
 
-import argparse
 import csv
 import gzip
 import json
@@ -16,9 +15,11 @@ from datetime import datetime
 from itertools import cycle, islice
 from pathlib import Path
 
+import cyclopts
 import polars as pl
 import yaml
 
+from benchmarks.measuring import cpu_seconds, header, row
 from streams.reading.files import read_adoptions
 from streams.reading.options import ReadOptions
 from streams.reading.records import Parser
@@ -130,28 +131,18 @@ def conformance(data: Path) -> str:
     return f"twitter-text hashtag cases passed: {passed} of {len(cases)}"
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--data", type=Path, required=True)
-    arguments.add_argument("--rounds", type=int, default=3)
-    options = arguments.parse_args()
-    trolls = options.data / "adoptions/trolls.tsv.gz"
+def main(*, data: Path, rounds: int = 3) -> None:
+    trolls = data / "adoptions/trolls.tsv.gz"
     events = pl.read_csv(trolls, separator="\t", schema_overrides={"user": pl.String, "hashtag": pl.String})
-    print("| Input | Uptake, per CPU-second | Standard library | Ratio |\n|---|---:|---:|---:|")
+    header("Input", "Uptake, per CPU-second", "Standard library", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
-        rows = [*tweet_rows(options.data), *plain_rows(events), *table_rows(trolls, events, Path(folder))]
-        for name, count, *both in [*rows, *text_rows(options.data)]:
-            rounds = [[cpu_seconds(work) for work in both] for _ in range(options.rounds)]
-            ours, peer = (count / min(seconds) for seconds in zip(*rounds, strict=True))
-            print(f"| {name} | {ours:,.0f} | {peer:,.0f} | {ours / peer:.2f} |", flush=True)
-    print(f"\n{conformance(options.data)}")
+        rows = [*tweet_rows(data), *plain_rows(events), *table_rows(trolls, events, Path(folder))]
+        for name, count, *both in [*rows, *text_rows(data)]:
+            timings = [[cpu_seconds(work) for work in both] for _ in range(rounds)]
+            ours, peer = (count / min(seconds) for seconds in zip(*timings, strict=True))
+            row(name, f"{ours:,.0f}", f"{peer:,.0f}", f"{ours / peer:.2f}")
+    print(f"\n{conformance(data)}")
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -58,7 +58,6 @@ def paper_scale(folder: Path, users: int = 3_000_000, adoptions: int = 30_000_00
 
 
 def fixed_budget(folder: Path) -> None:
-    print()
     header("Adoptions under `--memory-gb 0.1`", "Peak memory", "Time per adoption")
     for adoptions in (1_500_000, 15_000_000):
         generate(adoptions // 10, adoptions).write_parquet(posts := folder / "posts.parquet")

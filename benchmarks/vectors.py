@@ -3,15 +3,15 @@
 Run as `python -m benchmarks.vectors --data DIR`. Times are CPU seconds on one thread.
 """
 
-import time
-from collections.abc import Callable
+from pathlib import Path
 
+import cyclopts
 import numba
 import numpy as np
 import polars as pl
 from gensim.models import Word2Vec
 
-from benchmarks.measuring import data_folder, header, row
+from benchmarks.measuring import cpu_seconds, header, row
 from models.compute.chance import new_chance
 from models.engine.engine import Engine
 from models.engine.settings import EngineSettings
@@ -23,12 +23,6 @@ from streams.frames import to_adoptions
 from streams.reading.files import read_adoptions
 from streams.reading.options import ReadOptions
 from streams.reading.summary import Summary
-
-
-def cpu_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
-    began = time.process_time()
-    work(*arguments, **options)
-    return time.process_time() - began
 
 
 @numba.njit
@@ -68,14 +62,17 @@ def whole_stream(name: str, frame: pl.DataFrame) -> None:
     row(name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}", f"{recall:.3f}")
 
 
-if __name__ == "__main__":
-    folder = data_folder(__doc__) / "adoptions"
+def main(*, data: Path) -> None:
+    folder = data / "adoptions"
     frames = {
         name: pl.concat(read_adoptions([folder / f"{name}.tsv.gz"], ReadOptions(), Summary()))
         for name in ("twitter", "trolls")
     }
     same_walks(Dataset.of(frames["twitter"]))
-    print()
     header("Whole stream", "Uptake, with its index", "The paper's recipe, trained once", "Ratio", "Index recall@10")
     for name, frame in frames.items():
         whole_stream(name, frame)
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)
