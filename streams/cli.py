@@ -1,6 +1,5 @@
 """The `uptake` command. Flags win over `UPTAKE_*` variables, which win over the TOML file."""
 
-import importlib.metadata
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -39,10 +38,17 @@ COMMANDS = {
     },
 }
 
+
+def _version() -> str:
+    from importlib.metadata import version  # a tenth of the time that `--help` takes
+
+    return version("uptake")
+
+
 app = App(
     name="uptake",
     help="Predict who adopts each live hashtag next.",
-    version=lambda: importlib.metadata.version("uptake"),
+    version=_version,
     help_format="plaintext",
     default_parameter=Parameter(negative_iterable=(), show_env_var=False),
     result_action="return_none",

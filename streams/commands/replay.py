@@ -92,10 +92,12 @@ def _results(
     from models.stream.hashing import keys_of
     from streams.frames import to_adoptions
     from streams.reading.files import read_adoptions
+    from streams.reading.ordering import run_bytes_within
 
     earlier = copy.deepcopy(progress.archive)
     earlier.expect_overlap()
-    for number, frame in enumerate(read_adoptions(list(files), reading, summary)):
+    frames = read_adoptions(list(files), reading, summary, run_bytes_within(progress.engine.settings.memory_gb))
+    for number, frame in enumerate(frames):
         if number == 0:
             progress.engine.erase(keys_of(list(summary.deleted)).tolist())
         for piece in frame.iter_slices(SLICE):

@@ -22,7 +22,7 @@ import polars as pl
 from streams.errors import UptakeError
 from streams.reading.json_records import is_json, json_records
 from streams.reading.options import ReadOptions
-from streams.reading.ordering import in_time_order
+from streams.reading.ordering import RUN_BYTES, in_time_order
 from streams.reading.platforms.plain import EXPECTED, Plain
 from streams.reading.posts import ADOPTION_SCHEMA
 from streams.reading.records import Parser
@@ -36,9 +36,11 @@ from streams.reading.topics import single_in
 Paths = Sequence[Path | str]
 
 
-def read_adoptions(paths: Paths, options: ReadOptions, summary: Summary) -> Iterator[pl.DataFrame]:
+def read_adoptions(
+    paths: Paths, options: ReadOptions, summary: Summary, run_bytes: int = RUN_BYTES
+) -> Iterator[pl.DataFrame]:
     """Batches in the columns of `posts.ADOPTION_SCHEMA`. A batch may end between two hashtags of one post."""
-    return _delivered(_Reading(options, summary, detailed=False, needs_time=True).frames(paths), summary)
+    return _delivered(_Reading(options, summary, detailed=False, needs_time=True).frames(paths), summary, run_bytes)
 
 
 def read_posts(
@@ -80,7 +82,7 @@ def _plain(time: int, hashtags: list[str], repost: bool, text: str | None = None
     return record
 
 
-def _delivered(frames: Iterable[pl.DataFrame], summary: Summary) -> Iterator[pl.DataFrame]:
+def _delivered(frames: Iterable[pl.DataFrame], summary: Summary, run_bytes: int = RUN_BYTES) -> Iterator[pl.DataFrame]:
     total = done = 0
 
     def counting() -> Iterator[pl.DataFrame]:
@@ -89,7 +91,7 @@ def _delivered(frames: Iterable[pl.DataFrame], summary: Summary) -> Iterator[pl.
             total += frame.height
             yield frame
 
-    for batch in in_time_order(counting()):
+    for batch in in_time_order(counting(), run_bytes):
         yield batch
         done += batch.height
         summary.on_progress("delivering", done, total)

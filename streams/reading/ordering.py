@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import polars as pl
 
 RUN_BYTES = 1 << 28
+"""How much is sorted in memory at once."""
 BATCH_ROWS = 1 << 16
 CHUNKS_PER_RUN = 128
 
@@ -22,6 +23,11 @@ class _Chunk(NamedTuple):
     arrival: int
     offset: int
     size: int
+
+
+def run_bytes_within(memory_gb: float) -> int:
+    """Sorting takes about three times its run."""
+    return min(max(int(memory_gb * 1e9 / 16), 1 << 24), RUN_BYTES)
 
 
 def in_time_order(frames: Iterable[pl.DataFrame], run_bytes: int = RUN_BYTES) -> Iterator[pl.DataFrame]:
@@ -70,14 +76,15 @@ def _write_run(run: list[pl.DataFrame], arrived: int, spill: IO[bytes]) -> list[
 def _merge(chunks: list[_Chunk], spill: IO[bytes], run_bytes: int) -> Iterator[pl.DataFrame]:
     """Load chunks by their first keys. All that precedes the next chunk's first key is then final."""
     pool: list[pl.DataFrame] = []
-    size = 0
+    size = left = 0
     for chunk in chunks:
-        if size > run_bytes // 2:
+        if size > max(run_bytes // 2, left):  # many runs leave many rows over, which must not be sorted too often
             rows = pl.concat(pool).sort("time", _ARRIVAL)
             time, arrival = rows["time"], rows[_ARRIVAL]
             final = int(((time < chunk.time) | ((time == chunk.time) & (arrival < chunk.arrival))).sum())
             yield rows.head(final)
             pool, size = [rows.slice(final)], 0
+            left = _footprint(pool[0])
         spill.seek(chunk.offset)
         pool.append(pl.read_ipc(io.BytesIO(spill.read(chunk.size))))
         size += _footprint(pool[-1])

@@ -99,6 +99,16 @@ def test_vector_rankings_follow_the_papers_formulas():
         np.testing.assert_allclose([candidate.score for candidate in found], 1 - np.sort(distances)[:10] / 2, atol=1e-4)
 
 
+@pytest.mark.parametrize("ranking", ["min", "average"])
+def test_vector_rankings_put_quiet_users_last(ranking):
+    year = 365 * 86_400
+    rows = [(user, f"old{n}", n) for n in range(30) for user in ("ann", "bob", "cy", "gone")]
+    rows += [(user, f"other{n}", year + n) for n in range(30) for user in ("dee", "eli")]
+    rows += [(user, "new", year + 100) for user in ("ann", "bob", "cy")]
+    candidates = run(rows, ranking=ranking).predictions[-1].candidates
+    assert [candidate.user for candidate in candidates][2:] == ["gone"]
+
+
 def test_vector_rankings_use_the_index_when_users_are_many():
     random = np.random.default_rng(0)
     groups = np.repeat(random.integers(0, 400, 30_000), 10)

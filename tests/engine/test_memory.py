@@ -118,3 +118,11 @@ def test_an_erased_user_vanishes_at_once_and_leaves_no_trace(tmp_path):
         assert trace not in (tmp_path / "checkpoint").read_bytes()
     assert not any(key.tobytes() in array.tobytes() for array in snapshot(engine)[1].values())
     assert user not in repr(engine.take(stream.part(15_000, 20_000))) and user not in engine.users.rows
+
+
+def test_a_small_budget_bounds_the_ledger_and_a_state_keeps_its_own(tmp_path):
+    engine = Engine(EngineSettings(memory_gb=0.1))
+    engine.take(adoptions(records(2000)))
+    ledger = reopened(engine, tmp_path, EngineSettings()).state.ledger
+    assert len(ledger.open) == 25_000 and ledger.tally.opened == engine.state.ledger.tally.opened > 0
+    assert len(reopened(engine, tmp_path, EngineSettings(open_predictions=99)).state.ledger.open) == 99

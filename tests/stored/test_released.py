@@ -1,0 +1,41 @@
+"""What released versions stored still opens. Each folder holds that format's files, made from `tests.samples`."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+
+from models.attributes.ngrams import Author
+from models.engine.settings import EngineSettings
+from models.engine.snapshots import snapshot
+from streams.attributes.store import load_models
+from streams.kafka import log
+from streams.state import checkpoint
+from streams.state.merge import Merge
+from tests.samples import adoptions, records
+
+FIRST = Path(__file__).with_name("1")
+
+
+def test_a_checkpoint_opens_whole_and_goes_on(tmp_path):
+    (path := tmp_path / "checkpoint").write_bytes(gzip.decompress((FIRST / "checkpoint.npz.gz").read_bytes()))
+    engine, stream = checkpoint.read(path, EngineSettings(dimensions=8, memory_gb=1)).engine, adoptions(records(900))
+    with np.load(path) as stored:
+        for name, array in snapshot(engine)[1].items():
+            np.testing.assert_array_equal(array, stored[name], name)
+    assert set(zip(*engine.history(), strict=True)) == set(zip(stream.users[:700], stream.hashtags[:700], strict=True))
+    assert engine.state.ledger.tally.opened > 0 and len(engine.state.ledger.open) == 500_000
+    assert engine.take(stream.part(700, 900)).outcomes
+
+
+def test_a_record_of_the_log_is_read():
+    merge = Merge()
+    merge.add(log.decode((FIRST / "log.msgpack").read_bytes(), "the log"))
+    (read,), written = merge.ready, adoptions(records(5))
+    assert (read.users, read.hashtags, read.times.tolist()) == (written.users, written.hashtags, written.times.tolist())
+    assert read.posts == list("12345") and read.profiles == [("ann", "twitter")] * 5
+
+
+def test_an_attribute_model_guesses():
+    (saved,) = load_models(FIRST)
+    assert saved.model.predict([Author("new", ["good dog"]), Author("newer", ["a cat"])])[0] == ["dog", "cat"]
