@@ -1,5 +1,7 @@
 """The `uptake` command. Flags win over `UPTAKE_*` variables, which win over the TOML file."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -89,6 +91,9 @@ def configured(
 
 
 def main() -> None:
+    # The libraries load a million lasting objects. Searching those for garbage would take a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app.meta(sys.argv[1:])
     except (UptakeError, SettingError, OSError) as error:

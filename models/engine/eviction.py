@@ -39,6 +39,7 @@ def keep_within_budget(engine: "Engine") -> None:
         sizes = np.sum([blocks["room"][: len(cascades)] for blocks in _blocks(state)[1:]], axis=0)
         gone_cascades |= _stalest(cascades, sizes, 0.4 * budget.entries)
         gone_users |= _stalest(users, state.users.history["room"][: len(users)], 0.25 * budget.entries)
+    engine.generations.drop(gone_users, erase=False)  # a restart must build from the same snapshot
     _remove(engine, gone_users, gone_cascades)
 
 
@@ -50,6 +51,7 @@ def purge(engine: "Engine") -> bool:
     gone = np.isin(state.users.rows["key"][: len(engine.users.by_row)], keys)
     if not adoptions and not gone.any():
         return False
+    engine.generations.drop(gone, erase=True)
     _remove(engine, gone, np.zeros(len(engine.hashtags.by_row), bool))
     for scratch in (state.trainer.gathered, state.trainer.gradients):
         scratch[:] = 0
@@ -70,7 +72,6 @@ def _blocks(state: State) -> list[Array]:
 
 def _remove(engine: "Engine", gone_users: Array, gone_cascades: Array) -> None:
     state = engine.state
-    engine.generations.swap()  # so that no snapshot holds them either
     state.index.neighbours[state.index.places[: len(gone_users)][gone_users]] = NOBODY
     for user in engine.users.of(np.flatnonzero(gone_users)):
         engine.profiles.pop(user, None)

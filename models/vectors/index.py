@@ -105,6 +105,13 @@ class Generations:
             self._build = builder.submit(nearest, self.snapshot)
             builder.shutdown(wait=False)
 
+    def drop(self, gone: Array, *, erase: bool) -> None:
+        """Take users out of the generation under way, without waiting for its build."""
+        places = np.flatnonzero(gone[self.members])
+        self.members[places] = NOBODY
+        if erase:  # noise, since equal vectors would make an island in the graph
+            self.snapshot[places] = np.random.default_rng(0).normal(size=self.snapshot[places].shape)
+
     def swap(self) -> None:
         """Put the generation under way into service, waiting for its build if need be."""
         self.resume()
@@ -115,6 +122,7 @@ class Generations:
         index.places[self.members] = np.arange(1, len(found) + 1)
         index.neighbours[: index.tally.users + 1] = NOBODY
         index.neighbours[1 : len(found) + 1, : found.shape[1]] = self.members[found]
-        index.tally.users = len(found)
+        index.neighbours[1 + np.flatnonzero(self.members == NOBODY)] = NOBODY
+        index.places[NOBODY], index.tally.users = 0, len(found)
         index.tally.generation += 1
         self.members, self.snapshot, self._build = self.members[:0].copy(), self.snapshot[:0].copy(), None

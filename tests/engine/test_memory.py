@@ -126,3 +126,15 @@ def test_a_small_budget_bounds_the_ledger_and_a_state_keeps_its_own(tmp_path):
     ledger = reopened(engine, tmp_path, EngineSettings()).state.ledger
     assert len(ledger.open) == 25_000 and ledger.tally.opened == engine.state.ledger.tally.opened > 0
     assert len(reopened(engine, tmp_path, EngineSettings(open_predictions=99)).state.ledger.open) == 99
+
+
+def test_a_purge_does_not_wait_for_the_index_and_reaches_the_build_under_way():
+    stream, engine = adoptions(records(30_000)), Engine(EngineSettings())
+    engine.take(stream.part(0, SEGMENT))
+    generations, index = engine.generations, engine.state.index
+    row, vector = generations.members[0], generations.snapshot[0].copy()
+    engine.erase(keys_of(engine.users.of(generations.members[:1])).tolist())
+    assert engine.purge() and index.tally.generation == 0
+    assert not (generations.snapshot == vector).all(axis=1).any()
+    generations.swap()
+    assert index.places[row] == index.places[0] == 0 and row not in index.neighbours and index.neighbours[2].any()
