@@ -59,7 +59,7 @@ def paper_scale(folder: Path, users: int = 3_000_000, adoptions: int = 30_000_00
 
 def fixed_budget(folder: Path) -> None:
     header("Adoptions under `--memory-gb 0.1`", "Peak memory", "Time per adoption")
-    for adoptions in (1_500_000, 15_000_000):
+    for adoptions in (1_000_000, 10_000_000):
         generate(adoptions // 10, adoptions).write_parquet(posts := folder / "posts.parquet")
         cost = uptake("replay", posts, "--out", "/dev/null", "--memory-gb", 0.1)
         row(f"{adoptions:,}", f"{cost.peak_gb:.2f} GB", f"{1e6 * cost.seconds / adoptions:.1f} µs")
