@@ -43,7 +43,8 @@ def snapshot(engine: Engine) -> tuple[Facts, dict[str, Array]]:
     ]
     rows = {id(array): count for arrays, count in in_use for array in arrays}
     arrays = {name: leaf[: rows[id(leaf)]] if id(leaf) in rows else np.asarray(leaf) for name, leaf in leaves(state)}
-    arrays |= {"build.members": engine.generations.members, "build.snapshot": engine.generations.snapshot}
+    build = engine.generations
+    arrays |= {"build.members": build.members, "build.snapshot": build.snapshot, "build.found": build.kept()}
     arrays["repeats.tally"] = np.asarray(engine.repeats.tally)
     arrays["repeats.sets"] = engine.repeats.sets[: 2 if engine.repeats.tally.added else 0]
     names = engine.users.by_row, engine.hashtags.by_row
@@ -76,7 +77,9 @@ def restore(facts: Facts, arrays: Mapping[str, Array], settings: EngineSettings)
         engine.state.cascades.rows["last_open"][: held.cascades] = 0
     engine.users, engine.hashtags = Names(facts.users), Names(facts.hashtags)
     engine.profiles, engine.suppressed, engine.erasing = facts.profiles, facts.suppressed, facts.erasing
-    engine.generations.members, engine.generations.snapshot = arrays["build.members"], arrays["build.snapshot"]
+    build = engine.generations
+    build.members, build.snapshot = arrays["build.members"], arrays["build.snapshot"]
+    build.found = arrays.get("build.found", build.found)  # format 1 has none, and builds again
     if saved.shard != settings.shard:
         engine.assign_shard(list(engine.hashtags.rows.values()))
     return engine

@@ -79,7 +79,9 @@ class Generations:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.members, self.snapshot = np.zeros(0, np.int32), np.zeros((0, 0), np.float32)
-        self._build: Future[Array] | None = None
+        self.found = np.zeros((0, 0), np.int32)
+        """Each member's nearest, as places in `members`, once built. A restart must not wait for them again."""
+        self._build: Future[None] | None = None
 
     def advance(self, position: int, vectors: Array, last_posts: Callable[[], Array]) -> None:
         """`last_posts` gives the position of each user's latest post, or -1 for one who has no trained vector."""
@@ -100,10 +102,17 @@ class Generations:
             self.resume()
 
     def resume(self) -> None:
-        if len(self.members) and self._build is None:
+        if len(self.members) and not len(self.found) and self._build is None:
             builder = ThreadPoolExecutor(1, "index")
-            self._build = builder.submit(nearest, self.snapshot)
+            self._build = builder.submit(self._search)
             builder.shutdown(wait=False)
+
+    def kept(self) -> Array:
+        """`found`, in which a member who was dropped has no neighbour but themselves, which is nobody."""
+        found = self.found.copy()
+        dropped = np.flatnonzero(self.members[: len(found)] == NOBODY)
+        found[dropped] = dropped[:, None]
+        return found
 
     def drop(self, gone: Array, *, erase: bool) -> None:
         """Take users out of the generation under way, without waiting for its build."""
@@ -114,15 +123,20 @@ class Generations:
 
     def swap(self) -> None:
         """Put the generation under way into service, waiting for its build if need be."""
-        self.resume()
-        if self._build is None:
+        if not len(self.members):
             return
-        index, found = self.index, self._build.result()
+        self.resume()
+        if self._build:
+            self._build.result()
+        index, found = self.index, self.kept()
         index.places[index.places.nonzero()] = 0
         index.places[self.members] = np.arange(1, len(found) + 1)
         index.neighbours[: index.tally.users + 1] = NOBODY
         index.neighbours[1 : len(found) + 1, : found.shape[1]] = self.members[found]
-        index.neighbours[1 + np.flatnonzero(self.members == NOBODY)] = NOBODY
         index.places[NOBODY], index.tally.users = 0, len(found)
         index.tally.generation += 1
-        self.members, self.snapshot, self._build = self.members[:0].copy(), self.snapshot[:0].copy(), None
+        self.members, self.snapshot, self.found = self.members[:0].copy(), self.snapshot[:0].copy(), found[:0].copy()
+        self._build = None
+
+    def _search(self) -> None:
+        self.found = nearest(self.snapshot)

@@ -16,7 +16,7 @@ from streams.errors import UptakeError
 from streams.state.archive import ArchiveEnd
 from streams.state.merge import Merge, SavedMerge
 
-FORMAT = 1
+FORMAT = 2
 DAMAGE = (zipfile.BadZipFile, msgspec.DecodeError, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError)
 """What reading a damaged file can raise."""
 
@@ -57,8 +57,8 @@ def write(progress: Progress, file: BinaryIO) -> None:
 def read(path: Path, settings: EngineSettings | None) -> Progress:
     """Open it under these settings, or under those that it was saved with."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-        if (found := int(arrays["format"])) != FORMAT:
-            raise UptakeError(f"{path} is in state format {found}, and this release reads {FORMAT}: upgrade Uptake")
+        if (found := int(arrays["format"])) > FORMAT:
+            raise UptakeError(f"{path} is in state format {found}, newer than this release's {FORMAT}: upgrade Uptake")
         document = msgspec.msgpack.decode(arrays["document"].data, type=_Document)
         saved = document.engine.settings
         for name in snapshots.differing(saved, settings or saved, snapshots.FIXED):

@@ -138,3 +138,18 @@ def test_a_purge_does_not_wait_for_the_index_and_reaches_the_build_under_way():
     assert not (generations.snapshot == vector).all(axis=1).any()
     generations.swap()
     assert index.places[row] == index.places[0] == 0 and row not in index.neighbours and index.neighbours[2].any()
+
+
+def test_a_restart_keeps_an_index_that_was_built_but_not_yet_in_service(tmp_path, monkeypatch):
+    engine = Engine(EngineSettings())
+    engine.take(adoptions(records(SEGMENT)))
+    engine.generations._build.result()
+    engine.erase(keys_of(engine.users.of(engine.generations.members[:1])).tolist())
+    engine.purge()
+    monkeypatch.setattr("models.vectors.index.nearest", lambda _: pytest.fail("built again"))
+    restarted = reopened(engine, tmp_path, EngineSettings())
+    assert not restarted.generations.found[0].any(), "an erased user's neighbours are not stored"
+    for one in (engine, restarted):
+        one.generations.swap()
+    assert engine.state.index.neighbours.any()
+    np.testing.assert_array_equal(restarted.state.index.neighbours, engine.state.index.neighbours)

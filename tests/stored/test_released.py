@@ -21,8 +21,9 @@ def test_a_checkpoint_opens_whole_and_goes_on(tmp_path):
     (path := tmp_path / "checkpoint").write_bytes(gzip.decompress((FIRST / "checkpoint.npz.gz").read_bytes()))
     engine, stream = checkpoint.read(path, EngineSettings(dimensions=8, memory_gb=1)).engine, adoptions(records(900))
     with np.load(path) as stored:
-        for name, array in snapshot(engine)[1].items():
-            np.testing.assert_array_equal(array, stored[name], name)
+        arrays = snapshot(engine)[1]
+        for name in set(stored) - {"format", "document"}:
+            np.testing.assert_array_equal(arrays[name], stored[name], name)
     assert set(zip(*engine.history(), strict=True)) == set(zip(stream.users[:700], stream.hashtags[:700], strict=True))
     assert engine.state.ledger.tally.opened > 0 and len(engine.state.ledger.open) == 500_000
     assert engine.take(stream.part(700, 900)).outcomes

@@ -2,6 +2,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import islice
+from types import SimpleNamespace
 
 import jsonschema
 import openapi_spec_validator
@@ -153,7 +154,8 @@ def test_queries_keep_to_their_share_of_the_time(monkeypatch):
         paced = asker.Asker(Held(None))
         await paced.compile()
         monkeypatch.setattr(asker, "time", Clock)
-        monkeypatch.setattr(asyncio, "sleep", sleep)
+        # Only the asker's sleep: other tests' servers sleep too, in their own threads.
+        monkeypatch.setattr(asker, "asyncio", SimpleNamespace(sleep=sleep, timeout=asyncio.timeout))
         for _ in range(1000):
             async with paced.turn():
                 await paced.ask(work)
