@@ -71,11 +71,10 @@ def _pass_messages(
     for node in range(len(starts) - 1):
         # Sums from both ends, because subtracting a pair's own huge odds from the total would leave only rounding.
         before, after = 1.0, 0.0
-        for place in range(starts[node], starts[node + 1]):
-            pair = order[place]
+        pairs = order[starts[node] : starts[node + 1]]
+        for pair in pairs:
             outgoing[pair] = before
             before += odds[pair] * incoming[pair]
-        for place in range(starts[node + 1] - 1, starts[node] - 1, -1):
-            pair = order[place]
+        for pair in pairs[::-1]:
             outgoing[pair] = 1 / (outgoing[pair] + after)
             after += odds[pair] * incoming[pair]

@@ -45,7 +45,8 @@ class JointModel:
         self.profiles = Profiles(fields, shape, width // 2, rng)
         self.energy = Energy(a, b, self.profiles, width, learns_profiles=len(given) >= ENOUGH_ANCHORS)
         overlap = len(given) + (min(shape) - len(given)) / 4
-        self.judge = Judge(shape, len(given), overlap, beliefs_per_node=int(np.clip(50_000 // nodes, 4, 10)))
+        beliefs = int(np.clip(1_800_000 // (nodes + a.links.nnz + b.links.nnz), 4, 10))
+        self.judge = Judge(shape, len(given), overlap, beliefs_per_node=beliefs)
         self.calibrated = True
 
     def infer(self) -> tuple[Pairs, np.ndarray]:

@@ -109,10 +109,10 @@ def scaled(matrix: csr_array, rows: np.ndarray | None = None, columns: np.ndarra
 
 
 def _parts(matrix: csr_array) -> Parts:
-    # One set of types, so that each kernel compiles once.
+    # One set of types, so that each kernel compiles once. Unsigned indices spare it a check for negative ones.
     return (
         matrix.indptr.astype(np.int64, copy=False),
-        matrix.indices.astype(np.int32, copy=False),
+        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
         matrix.data.astype(np.float32, copy=False),
     )
 
@@ -121,10 +121,10 @@ def _group(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # SciPy's conversion is a counting sort, several times quicker than argsort.
     positions = np.arange(len(nodes), dtype=np.int32)
     grouped = csr_array((np.ones(len(nodes), bool), (nodes, positions)), shape=(nodes.max(initial=0) + 1, len(nodes)))
-    return grouped.indices.astype(np.int32, copy=False), grouped.indptr.astype(np.int64)
+    return grouped.indices.astype(np.int32, copy=False).view(np.uint32), grouped.indptr.astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _pair_products(
     left: Parts, right: Parts, width: int, order: np.ndarray, starts: np.ndarray, partners: np.ndarray
 ) -> np.ndarray:
@@ -142,7 +142,7 @@ def _pair_products(
             begin, end = right_starts[partners[pair]], right_starts[partners[pair] + 1]
             total = np.float32(0)
             if end - begin < 32 * (last - first):
-                for entry in range(begin, end):
+                for entry in range(np.uint64(begin), np.uint64(end)):
                     total += dense[right_columns[entry]] * right_values[entry]
             else:  # A hub is a candidate for many rows, so search it instead of reading it through.
                 for entry in range(first, last):
@@ -163,7 +163,7 @@ def _top_products(left: Parts, right: Parts, width: int, count: int, effort: int
     best = np.full((len(left_starts) - 1, count), -1, np.int32)
     best_sums = np.empty(count, np.float32)
     sums = np.zeros(width, np.float32)
-    reached = np.empty(effort + 1, np.int32)
+    reached = np.empty(effort + 1, np.uint32)
     for row in range(len(best)):
         first = left_starts[row]
         columns = left_columns[first : left_starts[row + 1]]
@@ -171,12 +171,13 @@ def _top_products(left: Parts, right: Parts, width: int, count: int, effort: int
         for place in np.argsort(lengths[columns]):
             begin, taken = right_starts[columns[place]], min(lengths[columns[place]], allowance)
             weight = left_values[first + place]
-            for entry in range(begin, begin + taken):
+            for entry in range(np.uint64(begin), np.uint64(begin + taken)):
                 column = right_columns[entry]
-                reached[size] = column
+                reached[np.uint64(size)] = column
                 size += sums[column] == 0
                 sums[column] += weight * right_values[entry]
-            allowance -= taken
+            if (allowance := allowance - taken) == 0:
+                break
         best_sums[:] = 0
         for column in reached[:size]:
             total, place = sums[column], count - 1
