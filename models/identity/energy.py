@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import expit, logit
 
 from models.identity.company import Company
 from models.identity.links import Links
@@ -13,6 +14,8 @@ from models.identity.network import Network
 from models.identity.pairs import Pairs
 from models.identity.profiles import Profiles
 from models.identity.signals import Signal
+
+SUREST = 1 - 2**-24  # the last float32 under 1
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,8 @@ class Energy:
         # Last round's belief carries evidence forward, which lets faint matches build on each other.
         before = pairs.read(beliefs)
         if fields and not self.learns_profiles:
-            # It would also count the profiles a second time, and nothing could learn to make up for that.
-            before *= ~np.any(fields, axis=0)
+            # Without the profiles' share: they would count twice, and nothing could learn to make up for that.
+            before = expit(logit(np.minimum(before, SUREST)) - np.sum(fields, axis=0))
         signals = chain(
             (signal._replace(values=signal.values * linked) for signal in links.signals(pairs)),
             (Signal(evidence, 1) for evidence in fields),
