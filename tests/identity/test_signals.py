@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 from models.identity.affinity import affinity
 from models.identity.closeness import peers, unexpected_ties
 from models.identity.company import Company
+from models.identity.energy import Energy
 from models.identity.fields import category_field
 from models.identity.network import Network
 from models.identity.pairs import Pairs
+from models.identity.profiles import Profiles
 
 
 def every_pair(a, b):
@@ -53,3 +55,15 @@ def test_namesakes_are_told_apart_by_their_contacts_profiles():
     company, lees = Company(a, b, [category_field("name", names, names)]), Pairs(np.array([0, 0]), np.array([1, 0]))
     with_ann, with_bo = company.signals(lees)[0].values
     assert lees.among(company.candidates).all() and with_ann > 0.99 > 0.5 > with_bo
+
+
+def test_a_belief_is_carried_forward_without_what_the_profiles_gave_it():
+    network, both = Network(3, Pairs(np.array([0, 1]), np.array([1, 2]))), Pairs(np.arange(2), np.arange(2))
+    names = category_field("name", ["ann", None, "bob"], ["ann", None, "cy"])
+    profiles = Profiles([names], (3, 3), 2, np.random.default_rng(0))
+    profiles.fit(Pairs.none())
+    energy, nobody = Energy(network, network, profiles, 2, learns_profiles=False), Pairs.none()
+    candidates = energy.candidates(both.matrix(np.full(2, 0.9), (3, 3)), nobody, blanked=nobody, barred=nobody)
+    carried, (evidence,) = candidates.signals[candidates.pairs.among(both), -2], profiles.evidence(both)
+    assert evidence[0] > evidence[1] == 0
+    np.testing.assert_allclose(carried / (1 - carried) * np.exp(evidence), [9, 9], rtol=1e-3)
