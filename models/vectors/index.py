@@ -107,6 +107,12 @@ class Generations:
             self._build = builder.submit(self._search)
             builder.shutdown(wait=False)
 
+    def finish(self) -> None:
+        """Wait until the generation under way, if there is one, is built."""
+        self.resume()
+        if self._build:
+            self._build.result()
+
     def kept(self) -> Array:
         """`found`, in which a member who was dropped has no neighbour but themselves, which is nobody."""
         found = self.found.copy()
@@ -125,9 +131,7 @@ class Generations:
         """Put the generation under way into service, waiting for its build if need be."""
         if not len(self.members):
             return
-        self.resume()
-        if self._build:
-            self._build.result()
+        self.finish()
         index, found = self.index, self.kept()
         index.places[index.places.nonzero()] = 0
         index.places[self.members] = np.arange(1, len(found) + 1)

@@ -143,7 +143,7 @@ def test_a_purge_does_not_wait_for_the_index_and_reaches_the_build_under_way():
 def test_a_restart_keeps_an_index_that_was_built_but_not_yet_in_service(tmp_path, monkeypatch):
     engine = Engine(EngineSettings())
     engine.take(adoptions(records(SEGMENT)))
-    engine.generations._build.result()
+    engine.generations.finish()
     engine.erase(keys_of(engine.users.of(engine.generations.members[:1])).tolist())
     engine.purge()
     monkeypatch.setattr("models.vectors.index.nearest", lambda _: pytest.fail("built again"))

@@ -52,7 +52,7 @@ def test_questions_never_change_later_predictions_or_the_state(pauses, ranking):
         start = stop
     assert made == quiet.take(POSTS.part(0, 3000)).predictions
     for engine in (asked, quiet):
-        engine.generations.swap()  # or one build might have ended and the other not
+        engine.generations.finish()  # or one build might have ended and the other not
     ours, theirs = (snapshots.snapshot(engine)[1] for engine in (asked, quiet))
     # A network keeps its working space beside its weights.
     for name in ours:
