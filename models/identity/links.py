@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.identity.affinity import affinity
+from models.identity.correlation import correlations
 from models.identity.network import Network
 from models.identity.pairs import Pairs, pair_products, scaled, top_products
 from models.identity.signals import Signal
@@ -116,7 +116,7 @@ class Links:
         unlike = 1 - self._agreement()
         for view, its_pairs in ((self.from_a, pairs), (self.from_b, pairs.flipped)):
             for ties in view.own.closeness:
-                for signal in affinity(ties, view.other.relations, view.beliefs, its_pairs):
+                for signal in correlations(ties, view.other, view.beliefs, its_pairs):
                     yield Signal(signal.values * unlike)
 
     def _agreement(self) -> float:

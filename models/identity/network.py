@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.identity.closeness import peers, unexpected_ties
+from models.identity.closeness import readings
 from models.identity.pairs import Pairs, pair_products, scaled
-from models.identity.relations import Relations
 
 
 class Network:
@@ -30,7 +29,7 @@ class Network:
         if strengths.nnz:
             strengths.data /= np.median(strengths.data)
 
-        self.size, self.strengths = size, strengths
+        self.size, self._mean_strength = size, np.float32(strengths.sum() / size)
         self.traits = [_one_hot(codes) for codes in traits]
         self.links: csr_array = (strengths > 0).astype(np.float32)
         self.degrees = np.diff(self.links.indptr).astype(np.float32)
@@ -49,14 +48,13 @@ class Network:
         return scaled(self.ties, rows=self._discounts)
 
     @cached_property
-    def closeness(self) -> list[csr_array]:
-        """From ties that are measured against their ends' activity, with the strongest tempered."""
-        tempered = (self.steps * np.float32(self.strengths.sum() / self.size)).log1p()
-        return [unexpected_ties(tempered), peers(tempered)]
+    def tempered_ties(self) -> csr_array:
+        """Ties measured against their ends' activity, with the strongest tempered."""
+        return (self.steps * self._mean_strength).log1p()
 
     @cached_property
-    def relations(self) -> Relations:
-        return Relations(self.strengths, self.traits)
+    def closeness(self) -> list[csr_array]:
+        return readings(self.tempered_ties)
 
     @cached_property
     def close_ties(self) -> csr_array:

@@ -1,10 +1,11 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
-from models.identity.affinity import affinity
-from models.identity.closeness import peers, unexpected_ties
+from models.identity.closeness import readings
 from models.identity.company import Company
+from models.identity.correlation import DOUBT, SCALE, correlations
 from models.identity.energy import Energy
 from models.identity.fields import category_field
 from models.identity.network import Network
@@ -16,37 +17,43 @@ def every_pair(a, b):
     return Pairs(np.repeat(a, len(b)), np.tile(b, len(a)))
 
 
-@given(st.integers(0, 999), st.integers(2, 25), st.integers(0, 4))
-def test_shares_of_each_kind_are_what_listing_all_pairs_gives(seed, size, traits):
-    rng = np.random.default_rng(seed)
-    links, codes = Pairs(*rng.integers(size, size=(2, 30))), rng.integers(-1, 3, (traits, size))
-    relations, weights = Network(size, links, rng.pareto(1, 30), list(codes)).relations, rng.random(size)
-    pairs = every_pair(np.arange(size), np.arange(size))
-    pairs, shares = pairs[pairs.a != pairs.b], relations.shares(weights)
-    listed = np.zeros_like(shares)
-    np.add.at(listed, (pairs.a, relations.kinds(pairs)), weights[pairs.b])
-    np.testing.assert_allclose(shares, listed, atol=1e-9)
+@given(st.integers(0, 999), st.integers(2, 25), st.integers(0, 3))
+def test_correlations_are_those_of_the_full_tables(seed, size, traits):
+    rng, people = np.random.default_rng(seed), np.arange(size)
+    codes = rng.integers(-1, 3, (traits, size))
+    other = Network(size, Pairs(*rng.integers(size, size=(2, 30))), rng.pareto(1, 30), list(codes))
+    closeness = rng.normal(size=(size, size)) * (rng.random((size, size)) < 0.5)
+    matched = Pairs(rng.permutation(size), rng.permutation(size))[: rng.integers(size + 1)]
+    signals = correlations(csr_array(closeness), other, matched.certain((size, size)), every_pair(people, people))
 
+    def standardised(table):
+        table = np.c_[table, np.zeros(size)]  # the stranger
+        table -= table.mean(axis=1, keepdims=True)
+        return table / np.sqrt((table**2).sum(axis=1, keepdims=True) + DOUBT)
 
-def test_affinity_learns_that_the_other_networks_links_mean_the_opposite():
-    # B links rivals, whom nobody befriends in A.
-    rng, people = np.random.default_rng(0), np.arange(200)
-    rivals, friends = np.triu(rng.random((200, 200)) < 0.4), np.triu(rng.random((200, 200)) < 0.3)
-    a, b = (Network(200, Pairs(*np.nonzero(links))) for links in (friends & ~rivals, rivals))
-    known, asked = Pairs(people[20:], people[20:]).certain((200, 200)), every_pair(people[:20], people[:20])
-    evidence = next(affinity(a.links, b.relations, known, asked)).values.reshape(20, 20)
-    assert evidence.argmax(axis=1).tolist() == list(range(20))
-    assert np.diag(evidence).min() > 0 > np.median(evidence)
+    fellows = [(code[:, None] == code) & (code >= 0) & (people[:, None] != people) for code in codes]
+    for signal, related in zip(signals, [other.tempered_ties.toarray(), *fellows], strict=True):
+        expected = standardised(closeness[:, matched.a]) @ standardised(related[:, matched.b]).T
+        np.testing.assert_allclose(signal.values / SCALE, expected.ravel(), atol=1e-4)
 
 
 def test_a_tie_across_camps_is_unexpected_and_peers_are_within_them():
     rng, camps = np.random.default_rng(0), np.arange(200) // 50
     within = np.triu((camps[:, None] == camps) & (rng.random((200, 200)) < 0.6))
     within[0, 199] = True
-    links = Network(200, Pairs(*np.nonzero(within))).links
-    unexpected, alike = unexpected_ties(links), Pairs.of(peers(links))
+    unexpected, _, by_camp = readings(Network(200, Pairs(*np.nonzero(within))).links)
+    alike = Pairs.of(by_camp)[by_camp.data > 1]
     assert unexpected[0, 199] > 1.5 * np.median(unexpected.data)
-    assert len(alike) > 200 and (camps[alike.a] == camps[alike.b]).all()
+    assert len(alike) > 2000 and (camps[alike.a] == camps[alike.b]).all()
+
+
+def test_peers_beyond_the_camps_are_those_of_one_small_circle():
+    rng, people = np.random.default_rng(0), np.arange(300)
+    camp, circle = people[:, None] % 4 == people % 4, people[:, None] // 10 == people // 10
+    links = Network(300, Pairs(*np.nonzero(np.triu(circle | camp & (rng.random((300, 300)) < 0.7))))).links
+    _, by_circle, by_camp = (reading.toarray() for reading in readings(links))
+    assert by_circle[circle & ~camp].mean() > 10 * abs(by_circle[camp & ~circle].mean())
+    assert by_camp[camp & ~circle].mean() > 0 > by_camp[circle & ~camp].mean()
 
 
 def test_namesakes_are_told_apart_by_their_contacts_profiles():
