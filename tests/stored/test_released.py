@@ -4,6 +4,7 @@ import gzip
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from models.attributes.ngrams import Author
 from models.engine.settings import EngineSettings
@@ -14,19 +15,22 @@ from streams.state import checkpoint
 from streams.state.merge import Merge
 from tests.samples import adoptions, records
 
-FIRST = Path(__file__).with_name("1")
+FIRST, SECOND = (Path(__file__).with_name(name) for name in "12")
 
 
-def test_a_checkpoint_opens_whole_and_goes_on(tmp_path):
-    (path := tmp_path / "checkpoint").write_bytes(gzip.decompress((FIRST / "checkpoint.npz.gz").read_bytes()))
-    engine, stream = checkpoint.read(path, EngineSettings(dimensions=8, memory_gb=1)).engine, adoptions(records(900))
+@pytest.mark.parametrize(("folder", "posts", "room"), [(FIRST, 700, 500_000), (SECOND, 2048, 250_000)])
+def test_a_checkpoint_opens_whole_and_goes_on(tmp_path, folder, posts, room):
+    (path := tmp_path / "checkpoint").write_bytes(gzip.decompress((folder / "checkpoint.npz.gz").read_bytes()))
+    engine = checkpoint.read(path, EngineSettings(dimensions=8, memory_gb=1)).engine
     with np.load(path) as stored:
         arrays = snapshot(engine)[1]
         for name in set(stored) - {"format", "document"}:
             np.testing.assert_array_equal(arrays[name], stored[name], name)
-    assert set(zip(*engine.history(), strict=True)) == set(zip(stream.users[:700], stream.hashtags[:700], strict=True))
-    assert engine.state.ledger.tally.opened > 0 and len(engine.state.ledger.open) == 500_000
-    assert engine.take(stream.part(700, 900)).outcomes
+    stream = adoptions(records(posts + 200))
+    learned = stream.part(0, posts)
+    assert set(zip(*engine.history(), strict=True)) == set(zip(learned.users, learned.hashtags, strict=True))
+    assert engine.state.ledger.tally.opened > 0 and len(engine.state.ledger.open) == room
+    assert engine.take(stream.part(posts, posts + 200)).outcomes
 
 
 def test_a_record_of_the_log_is_read():
