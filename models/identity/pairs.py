@@ -109,19 +109,19 @@ def scaled(matrix: csr_array, rows: np.ndarray | None = None, columns: np.ndarra
 
 
 def _parts(matrix: csr_array) -> Parts:
+    return *_layout(matrix), matrix.data.astype(np.float32, copy=False)
+
+
+def _layout(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
     # One set of types, so that each kernel compiles once. Unsigned indices spare it a check for negative ones.
-    return (
-        matrix.indptr.astype(np.int64, copy=False),
-        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
-        matrix.data.astype(np.float32, copy=False),
-    )
+    return matrix.indptr.astype(np.int64, copy=False), matrix.indices.astype(np.int32, copy=False).view(np.uint32)
 
 
 def _group(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # SciPy's conversion is a counting sort, several times quicker than argsort.
     positions = np.arange(len(nodes), dtype=np.int32)
     grouped = csr_array((np.ones(len(nodes), bool), (nodes, positions)), shape=(nodes.max(initial=0) + 1, len(nodes)))
-    return grouped.indices.astype(np.int32, copy=False).view(np.uint32), grouped.indptr.astype(np.int64)
+    return _layout(grouped)[::-1]
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
