@@ -17,8 +17,9 @@ FREE_PAIRS = 200_000  # A small network can afford this many pairs of peers, wha
 
 
 def readings(ties: csr_array) -> list[csr_array]:
-    """Unexpected ties, peers in those, and peers by camp. The first direction says only who is popular."""
+    """Unexpected ties, peers by circle, and peers by camp."""
     unexpected = unexpected_ties(ties)
+    # The broadest direction of all says only who is popular.
     return [unexpected, peers(unexpected, ignored=CAMPS), peers(ties.sqrt(), ignored=1)]
 
 
@@ -32,7 +33,7 @@ def unexpected_ties(ties: csr_array) -> csr_array:
 def peers(ties: csr_array, ignored: int) -> csr_array:
     """For each node and those who share the most ties with it, linked to it or not, how alike their ties are.
 
-    It is the cosine of what so many of the broadest directions leave unexplained, shrunk for nodes with few ties.
+    It is the cosine of what is left without the `ignored` broadest directions, shrunk for nodes with few ties.
     """
     size, (camps, _) = ties.shape[0], _camps(ties, ignored)
     # What is left is at right angles to the camps, so its products are the ties' less the camps'.

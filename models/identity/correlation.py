@@ -37,9 +37,9 @@ def correlations(own: csr_array, other: Network, beliefs: csr_array, pairs: Pair
 
     ties = other.tempered_ties
     yield signal(pair_products(closeness, ties, pairs), ties @ there, ties.power(2) @ there)
+    itself = pairs.read(closeness) if other.traits else 0  # The candidate is not its own fellow.
     for holders in other.traits:
-        # The candidate is not its own fellow.
         known = holders.sum(axis=1)
         fellows = holders @ (holders.T @ there) - there * known
-        products = pair_products(closeness @ holders, holders, pairs) - pairs.read(closeness) * known[pairs.b]
+        products = pair_products(closeness @ holders, holders, pairs) - itself * known[pairs.b]
         yield signal(products, fellows, fellows)
