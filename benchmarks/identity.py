@@ -110,6 +110,7 @@ def cases(part: Part, data: Path, repeats: int) -> Iterator[tuple[str, str, list
         tables = load(data / "identity" / "congress-twitter-roster")
         for method in METHODS:
             yield "congress-twitter-roster", method, [run(damaged(tables, seed), method) for seed in range(10)]
+        yield "the same, held-out seeds", "joint", [run(damaged(tables, seed)) for seed in range(1000, 1020)]
     elif part == "generated":
         yield "300, names only", "joint", [run(generated(300, links=False))]
         yield "300, names and links", "joint", [run(generated(300))]
