@@ -115,9 +115,8 @@ class Links:
         # Where the networks have the same links, the signals above say it all, and more would only overfit.
         unlike = 1 - self._agreement()
         for view, its_pairs in ((self.from_a, pairs), (self.from_b, pairs.flipped)):
-            for ties in view.own.closeness:
-                for signal in correlations(ties, view.other, view.beliefs, its_pairs):
-                    yield Signal(signal.values * unlike)
+            for signal in correlations(view.own.closeness, view.other, view.beliefs, its_pairs):
+                yield Signal(signal.values * unlike)
 
     def _agreement(self) -> float:
         """Among the surest matches, the share of the sparser network's links that the other has too."""

@@ -24,7 +24,7 @@ def test_correlations_are_those_of_the_full_tables(seed, size, traits):
     other = Network(size, Pairs(*rng.integers(size, size=(2, 30))), rng.pareto(1, 30), list(codes))
     closeness = rng.normal(size=(size, size)) * (rng.random((size, size)) < 0.5)
     matched = Pairs(rng.permutation(size), rng.permutation(size))[: rng.integers(size + 1)]
-    signals = correlations(csr_array(closeness), other, matched.certain((size, size)), every_pair(people, people))
+    signals = correlations([csr_array(closeness)], other, matched.certain((size, size)), every_pair(people, people))
 
     def standardised(table):
         table = np.c_[table, np.zeros(size)]  # the stranger
@@ -35,6 +35,17 @@ def test_correlations_are_those_of_the_full_tables(seed, size, traits):
     for signal, related in zip(signals, [other.tempered_ties.toarray(), *fellows], strict=True):
         expected = standardised(closeness[:, matched.a]) @ standardised(related[:, matched.b]).T
         np.testing.assert_allclose(signal.values / SCALE, expected.ravel(), atol=1e-4)
+
+
+def test_the_correlation_is_negative_where_the_other_networks_links_mean_the_opposite():
+    # B links rivals, whom nobody befriends in A.
+    rng, people = np.random.default_rng(0), np.arange(200)
+    rivals, friends = np.triu(rng.random((200, 200)) < 0.4), np.triu(rng.random((200, 200)) < 0.3)
+    a, b = (Network(200, Pairs(*np.nonzero(links))) for links in (friends & ~rivals, rivals))
+    known, asked = Pairs(people[20:], people[20:]).certain((200, 200)), every_pair(people[:20], people[:20])
+    evidence = -next(correlations([a.links], b, known, asked)).values.reshape(20, 20)
+    assert evidence.argmax(axis=1).tolist() == list(range(20))
+    assert np.diag(evidence).min() > 0
 
 
 def test_a_tie_across_camps_is_unexpected_and_peers_are_within_them():
